@@ -1,0 +1,34 @@
+"""What makes one valid assignment better than another."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from .primitives import Constraint, Term
+
+
+@dataclass(frozen=True, slots=True)
+class Preference:
+    """A constraint that may be broken, at a price. Agents never break a `firm` one that the solver can keep."""
+
+    constraint: Constraint
+    penalty: int
+    firm: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Objective:
+    """The loss to minimise: the sum of `terms`, plus the penalty of each preference broken.
+
+    `tolerance` is how much loss an agent's taste may add on one choice. `tie_break` guides the picks among
+    which this objective is indifferent; no status or bound refers to it.
+    """
+
+    terms: tuple[Term, ...] = ()
+    preferences: tuple[Preference, ...] = ()
+    tolerance: int = 0
+    tie_break: "Objective | None" = None
+
+    @classmethod
+    def maximise(cls, terms: tuple[Term, ...], preferences: tuple[Preference, ...] = (), tolerance: int = 0) -> Self:
+        """An objective whose loss is minus the sum of `terms`."""
+        return cls(tuple(replace(term, weight=-term.weight) for term in terms), preferences, tolerance)

@@ -1,0 +1,114 @@
+"""Tables of rows, and the one place where numbers become integers and gaps get their meaning."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import ROUND_HALF_UP, Decimal, InvalidOperation
+from functools import cached_property
+from numbers import Real
+from typing import Any, NamedTuple, Self
+
+Value = bool | int | str | tuple[str, ...] | None
+"""A cell: a whole number, a text, a set of texts, or None for unknown."""
+
+Row = Mapping[str, Any]
+
+LARGEST = 10**15  # Sums of thousands of such numbers still fit the solvers' 64 bits.
+KINDS = {int: "number", bool: "number", str: "text", tuple: "set"}
+
+
+class ProblemError(ValueError):
+    """A problem is not well formed."""
+
+
+class Column(NamedTuple):
+    kind: str | None  # "number", "text" or "set"; None if every cell is unknown.
+    has_gaps: bool
+    largest: int
+
+
+def scaled(number: Real | float | Decimal | str, scale: int = 1) -> int:
+    """`number` times `scale`, to the nearest whole number; `scaled("19.99", 100)` is exactly 1999."""
+    try:
+        exact = Decimal(str(number)) * scale
+        if abs(exact) <= LARGEST:
+            return int(exact.to_integral_value(ROUND_HALF_UP))
+    except (InvalidOperation, ArithmeticError):
+        raise ProblemError(f"{number!r} is not a number.") from None
+    raise ProblemError(f"{number!r} is too large; the limit is {LARGEST // scale:,}.")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows with the same columns. An unknown cell (None) passes no test and cannot be summed."""
+
+    name: str
+    rows: tuple[dict[str, Any], ...] = field(repr=False)
+
+    @classmethod
+    def from_records(
+        cls,
+        name: str,
+        records: Iterable[Mapping[str, Any]],
+        *,
+        scale: Mapping[str, int] | None = None,
+        missing: Mapping[str, Any] | None = None,
+    ) -> Self:
+        """Build a table from everyday records.
+
+        Parameters
+        ----------
+        scale
+            Multipliers for columns with fractions, such as `{"price": 100}` for cents.
+        missing
+            What an absent or None cell stands for, by column. Elsewhere it stays unknown.
+        """
+        records, scale, missing = list(records), scale or {}, missing or {}
+        columns = list(dict.fromkeys(column for record in records for column in record))
+        if records and (unknown := (scale.keys() | missing.keys()) - set(columns)):
+            raise ProblemError(f"Table {name!r} has no column {min(unknown)!r}; it has: {', '.join(columns)}.")
+
+        def cell(number: int, record: Mapping[str, Any], column: str) -> Value:
+            try:
+                value = record.get(column)
+                return _cell(missing.get(column) if value is None else value, scale.get(column))
+            except ProblemError as error:
+                raise ProblemError(f"Table {name!r}, row {number}, column {column!r}: {error}") from None
+
+        rows = ({column: cell(number, record, column) for column in columns} for number, record in enumerate(records, 1))
+        return cls(name, tuple(rows))
+
+    @cached_property
+    def _columns(self) -> dict[str, Column]:
+        return {}
+
+    def column(self, name: str) -> Column:
+        """Describe a column, refusing one that a solver could not read."""
+        if name not in self._columns:
+            try:
+                self._columns[name] = self._describe(name, [row[name] for row in self.rows])
+            except KeyError:
+                columns = ", ".join(min(self.rows, key=len))
+                raise ProblemError(f"table {self.name!r} has no column {name!r}; it has: {columns}") from None
+        return self._columns[name]
+
+    def _describe(self, name: str, cells: Sequence[Any]) -> Column:
+        types = set(map(type, cells))
+        kinds = {KINDS.get(kind, kind.__name__) for kind in types - {type(None)}}
+        if len(kinds) > 1 or not kinds <= set(KINDS.values()):
+            found = " and ".join(sorted(kinds))
+            raise ProblemError(f"column {name!r} of table {self.name!r} holds {found}; see Table.from_records")
+        largest = max(map(abs, filter(None, cells)), default=0) if "number" in kinds else 0
+        if largest > LARGEST:
+            raise ProblemError(f"column {name!r} of table {self.name!r} holds a number over {LARGEST:,}")
+        return Column(next(iter(kinds), None), type(None) in types, largest)
+
+
+def _cell(value: Any, scale: int | None) -> Value:
+    if value is None or isinstance(value, bool) or (isinstance(value, str) and scale is None):
+        return value
+    if isinstance(value, list | tuple | set | frozenset):
+        return tuple(sorted(map(str, value)))
+    whole = scaled(value, scale or 1)
+    if scale is None and whole != value:
+        raise ProblemError(f"{value!r} has a fraction; give its column a scale, such as 100.")
+    return whole

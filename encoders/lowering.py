@@ -1,0 +1,156 @@
+"""Lower a problem to a formula. Each primitive is encoded once, here, for both solvers."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ..constraints import (
+    AllDifferent,
+    Assignment,
+    Constraint,
+    Cover,
+    Domains,
+    Filled,
+    Filter,
+    Guard,
+    Linear,
+    Problem,
+    Relation,
+    Row,
+    RunLength,
+    Term,
+)
+from .checker import breaches
+from .formula import Formula, Literals, Sum
+
+
+class Lowering:
+    """One Boolean for each pick that a choice may take, and one integer for each integer variable."""
+
+    def __init__(self, problem: Problem, domains: Domains, hint: Assignment | None = None) -> None:
+        self.formula = Formula()
+        self._options: dict[str, list[tuple[int, Any]]] = {}
+        self._rows: dict[str, list[tuple[int, Row]]] = {}
+        self._integers: dict[str, int] = {}
+        for choice in problem.choices:
+            self._declare_choice(choice.name, domains[choice.name])
+        for integer in problem.integers:
+            self._declare_integer(integer.name, domains[integer.name])
+        for rule in problem.rules:
+            for constraint in rule.constraints:
+                self._require(constraint, ())
+        self.formula.objective = self._weights(problem.objective.terms)
+        for preference in problem.objective.preferences:
+            broken = self.formula.variable()
+            self.formula.objective[broken] = preference.penalty
+            self._require(preference.constraint, (~broken,))
+            if hint and (found := breaches(preference.constraint, hint)) is not None:
+                self.formula.hints[broken] = int(bool(found))
+        if hint:
+            self._suggest(hint)
+
+    def decode(self, values: Sequence[int]) -> dict[str, Any]:
+        picks = {name: pick for name, options in self._options.items() for variable, pick in options if values[variable]}
+        return picks | {name: values[variable] for name, variable in self._integers.items()}
+
+    def _declare_choice(self, name: str, domain: Sequence[Any]) -> None:
+        self._options[name] = [(self.formula.variable(), pick) for pick in domain]
+        self._rows[name] = [option for option in self._options[name] if option[1] is not None]
+        self.formula.exactly_ones.append(tuple(variable for variable, _ in self._options[name]))
+
+    def _declare_integer(self, name: str, domain: Sequence[int]) -> None:
+        if isinstance(domain, range) and domain.step == 1 and domain:
+            self._integers[name] = self.formula.variable(domain[0], domain[-1])
+            return
+        variable = self._integers[name] = self.formula.variable(min(domain, default=0), max(domain, default=0))
+        takes = {self.formula.variable(): value for value in domain}
+        self.formula.exactly_ones.append(tuple(takes))
+        self.formula.sums.append(Sum((), takes | {variable: -1}, 0, 0))
+
+    def _suggest(self, hint: Assignment) -> None:
+        for name, pick in hint.items():
+            if name in self._integers:
+                self.formula.hints[self._integers[name]] = pick
+            else:
+                self.formula.hints |= {variable: int(option == pick) for variable, option in self._options[name]}
+
+    def _weights(self, terms: Iterable[Term]) -> dict[int, int]:
+        weights: dict[int, int] = defaultdict(int)
+        for term in terms:
+            if term.name in self._integers:
+                weights[self._integers[term.name]] += term.weight
+            for variable, row in self._rows.get(term.name, ()):
+                weights[variable] += term.value(row)
+        return {variable: weight for variable, weight in weights.items() if weight}
+
+    def _by_value(self, names: Iterable[str], column: str) -> dict[Any, list[int]]:
+        groups: dict[Any, list[int]] = defaultdict(list)
+        for name in names:
+            for variable, row in self._rows[name]:
+                groups[row[column]].append(variable)
+        return groups
+
+    def _require(self, rule: Constraint, when: Literals) -> None:
+        formula = self.formula
+        match rule:
+            case Relation():
+                self._relation(rule, when)
+            case Filled():
+                for name in rule.choices:
+                    formula.require_any(when, [variable for variable, _ in self._rows[name]])
+            case Filter():
+                for name in rule.choices:
+                    self._forbid(when, name, [variable for variable, row in self._rows[name] if not rule.test.passes(row)])
+            case Linear():
+                formula.sums.append(Sum(when, self._weights(rule.terms), rule.at_least, rule.at_most))
+            case AllDifferent():
+                for group in self._by_value(rule.choices, rule.column).values():
+                    if len(group) > 1 and when:
+                        formula.sums.append(Sum(when, dict.fromkeys(group, 1), None, 1))
+                    elif len(group) > 1:
+                        formula.at_most_ones.append(tuple(group))
+            case Cover():
+                covers = [(variable, rule.covered_by(row)) for name in rule.choices for variable, row in self._rows[name]]
+                for value in rule.values:
+                    formula.require_any(when, [variable for variable, covered in covers if value in covered])
+            case RunLength():
+                self._run_length(rule, when)
+            case Guard():
+                self._guard(rule, when)
+
+    def _forbid(self, when: Literals, name: str, banned: list[int], unless: Sequence[int] = ()) -> None:
+        """Stated as the picks that remain, which is one clause and gives a tight linear relaxation."""
+        if banned:
+            out = set(banned)
+            self.formula.require_any(when, [*(one for one, _ in self._options[name] if one not in out), *unless])
+
+    def _relation(self, rule: Relation, when: Literals) -> None:
+        rights = self._by_value([rule.right], rule.right_column)
+        for value, lefts in self._by_value([rule.left], rule.left_column).items():
+            clashing = {one for other, group in rights.items() if not rule.relates(value, other) for one in group}
+            if clashing:
+                fitting = [variable for variable, _ in self._options[rule.right] if variable not in clashing]
+                self._forbid(when, rule.left, lefts, unless=fitting)
+
+    def _run_length(self, rule: RunLength, when: Literals) -> None:
+        holders = [self._by_value([name], rule.key) for name in rule.choices]
+        for first, name in enumerate(rule.choices):
+            for variable, row in self._rows[name]:
+                key, end = row[rule.key], first + row[rule.minimum]
+                continues = holders[first - 1].get(key, []) if first else []
+                if end > len(holders):
+                    self.formula.require_any((*when, variable), continues)
+                    continue
+                for later in range(first + 1, end):
+                    self.formula.require_any((*when, variable), continues + holders[later].get(key, []))
+
+    def _guard(self, rule: Guard, when: Literals) -> None:
+        triggers = [variable for variable, row in self._rows[rule.choice] if rule.triggered_by(row)]
+        if not triggers:
+            return
+        if len(triggers) < len(self._options[rule.choice]):
+            active = self.formula.variable()
+            self.formula.sums.append(Sum((), dict.fromkeys(triggers, 1) | {active: -1}, 0, 0))
+            when = (*when, active)
+        for part in rule.then:
+            self._require(part, when)

@@ -1,0 +1,101 @@
+"""Solve a formula with Z3."""
+
+import z3
+
+from .formula import Answer, Formula, Literals, Sum
+
+STEPS_PER_WORK = 10_000_000  # Z3's resource units that take about as long as one of CP-SAT's.
+LARGEST_PSEUDO_BOOLEAN = 2**30  # Z3 keeps those weights, and sums of them, in 32 bits.
+
+
+def solve(formula: Formula, work: float, seconds: float | None, seed: int) -> Answer:
+    context = z3.Context()  # A context must not be shared between threads.
+    optimiser = z3.Optimize(ctx=context)
+    optimiser.set(rlimit=min(max(int(work * STEPS_PER_WORK), 1), 2**32 - 1), random_seed=seed % 2**31)
+    if seconds is not None:
+        optimiser.set(timeout=max(int(seconds * 1000), 1))
+    optimiser.from_string(_Script(formula).text())
+    models: list[list[int]] = []
+    optimiser.set_on_model(lambda model: models.append(_values(formula, model)))
+    outcome = optimiser.check()
+    if outcome == z3.sat:
+        return Answer(_values(formula, optimiser.model()), finished=True)
+    return Answer(models[-1] if models and outcome == z3.unknown else None, finished=outcome == z3.unsat)
+
+
+def _values(formula: Formula, model: z3.ModelRef) -> list[int]:
+    values = [low for low, _ in formula.ranges]
+    for declaration in model.decls():
+        if (name := declaration.name()).startswith("v") and name[1:].isdigit():
+            value = model[declaration]
+            values[int(name[1:])] = value.as_long() if isinstance(value, z3.IntNumRef) else int(z3.is_true(value))
+    return values
+
+
+class _Script:
+    """A formula in SMT-LIB, which Z3 parses far faster than its Python API builds terms. It holds numbers only."""
+
+    def __init__(self, formula: Formula) -> None:
+        self._formula = formula
+        self._is_boolean = [limits == (0, 1) for limits in formula.ranges]
+
+    def text(self) -> str:
+        formula, lines, facts = self._formula, [], []
+        for number, (low, high) in enumerate(formula.ranges):
+            lines.append(f"(declare-const v{number} {'Bool' if self._is_boolean[number] else 'Int'})")
+            if not self._is_boolean[number]:
+                facts.append(f"(<= {_number(low)} v{number} {_number(high)})")
+        facts += [f"(or false {_literals(clause)})" for clause in formula.clauses + formula.exactly_ones]
+        groups = formula.exactly_ones + formula.at_most_ones
+        facts += [f"((_ at-most 1) {_literals(group)})" for group in groups if len(group) > 1]
+        facts += [f"(=> (and true {_literals(one.when)}) {self._sum(one)})" for one in formula.sums]
+        return "\n".join([*lines, *(f"(assert {fact})" for fact in facts), *self._objective()])
+
+    def _objective(self) -> list[str]:
+        weights = self._formula.objective
+        if not all(self._is_boolean[variable] for variable in weights):
+            return [f"(minimize {self._arithmetic(weights)})"]
+        weights = self._above_cheapest(weights)[0]
+        soft = ((_literals((~one if weight > 0 else one,)), abs(weight)) for one, weight in weights.items())
+        return [f"(assert-soft {literal} :weight {weight})" for literal, weight in soft]
+
+    def _above_cheapest(self, weights: dict[int, int]) -> tuple[dict[int, int], int]:
+        """Take out what each choice costs whatever is picked; Z3 would otherwise have to search for that bound."""
+        weights, constant = dict(weights), 0
+        for group in self._formula.exactly_ones:
+            if least := min((weights.get(variable, 0) for variable in group), default=0):
+                weights |= {variable: weights.get(variable, 0) - least for variable in group}
+                constant += least
+        return {variable: weight for variable, weight in weights.items() if weight}, constant
+
+    def _sum(self, one: Sum) -> str:
+        negated = {variable: -weight for variable, weight in one.weights.items()}
+        upper = "" if one.high is None else self._at_most(one.weights, one.high)
+        lower = "" if one.low is None else self._at_most(negated, -one.low)
+        return f"(and true {upper} {lower})"
+
+    def _at_most(self, weights: dict[int, int], limit: int) -> str:
+        weights, constant = self._above_cheapest(weights)
+        limit -= constant
+        small = sum(map(abs, weights.values())) + abs(limit) < LARGEST_PSEUDO_BOOLEAN
+        if not weights or not small or not all(self._is_boolean[variable] for variable in weights):
+            return f"(<= {self._arithmetic(weights)} {_number(limit)})"
+        limit -= sum(weight for weight in weights.values() if weight < 0)
+        literals = _literals(tuple(one if weight > 0 else ~one for one, weight in weights.items()))
+        sizes = " ".join(str(abs(weight)) for weight in weights.values())
+        return f"((_ pble {limit} {sizes}) {literals})" if limit >= 0 else "false"
+
+    def _arithmetic(self, weights: dict[int, int]) -> str:
+        terms = (
+            f"(ite v{one} {_number(weight)} 0)" if self._is_boolean[one] else f"(* {_number(weight)} v{one})"
+            for one, weight in weights.items()
+        )
+        return f"(+ 0 0 {' '.join(terms)})"
+
+
+def _number(value: int) -> str:
+    return str(value) if value >= 0 else f"(- {-value})"
+
+
+def _literals(literals: Literals) -> str:
+    return " ".join(f"v{literal}" if literal >= 0 else f"(not v{~literal})" for literal in literals)

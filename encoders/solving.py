@@ -1,0 +1,78 @@
+"""The central operation: solve a problem with some choices fixed, restricted or hinted."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from importlib import import_module
+from time import monotonic
+from typing import Literal
+
+from ..constraints import Assignment, Domains, Problem, ProblemError
+from .checker import check, loss
+from .formula import Answer
+from .lowering import Lowering
+
+SolverName = Literal["cpsat", "z3"]
+BACK_ENDS = {"cpsat": ".cpsat", "z3": ".smt"}
+
+
+class Status(StrEnum):
+    OPTIMAL = "optimal"
+    FEASIBLE = "feasible"
+    INFEASIBLE = "infeasible"
+    NOT_FOUND = "not_found"
+
+
+@dataclass(frozen=True)
+class Limit:
+    """`work` is counted, not timed, so load does not change an answer; one unit takes a few seconds.
+
+    `deadline`, a reading of `time.monotonic`, is optional.
+    """
+
+    work: float = 2.0
+    deadline: float | None = None
+
+    @property
+    def seconds_left(self) -> float | None:
+        return None if self.deadline is None else max(self.deadline - monotonic(), 0.0)
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The status, loss and lower bound refer to the domains that were searched."""
+
+    status: Status
+    picks: Assignment | None = None
+    loss: int | None = None
+    bound: int | None = None
+
+
+def solve_problem(
+    problem: Problem,
+    *,
+    fixed: Assignment | None = None,
+    restricted: Domains | None = None,
+    hint: Assignment | None = None,
+    optimise: bool = True,
+    solver: SolverName = "cpsat",
+    limit: Limit = Limit(),  # noqa: B008 (it is frozen)
+    seed: int = 0,
+) -> Solution:
+    """Find the best assignment (any valid one, without `optimise`), and check it before returning it."""
+    if solver not in BACK_ENDS:
+        raise ProblemError(f"Unknown solver {solver!r}; choose from {', '.join(BACK_ENDS)}.")
+    domains = problem.domains | dict(restricted or {}) | {name: (pick,) for name, pick in (fixed or {}).items()}
+    lowering = Lowering(problem, domains, hint)
+    if not optimise:
+        lowering.formula.objective = {}
+    back_end = import_module(BACK_ENDS[solver], __package__)
+    answer: Answer = back_end.solve(lowering.formula, limit.work, limit.seconds_left, seed)
+    if answer.values is None:
+        return Solution(Status.INFEASIBLE if answer.finished else Status.NOT_FOUND)
+    picks = lowering.decode(answer.values)
+    if violations := check(problem.rules, picks).violations:
+        raise RuntimeError(f"The solver's answer fails our checker: {violations[0]}")
+    value = loss(problem.objective, picks)
+    if optimise and answer.finished:
+        return Solution(Status.OPTIMAL, picks, value, value)
+    return Solution(Status.FEASIBLE, picks, value, answer.bound if optimise else None)

@@ -1,0 +1,19 @@
+"""Local language models: fetch, load and ask them. Importing this loads no model library."""
+
+from .model import DEFAULT_MODEL, Ask, LanguageModel, Message, ModelError, Prompt, Usage
+from .store import cached_models, fetch, load, remove, runtime_installed
+
+__all__ = [
+    "DEFAULT_MODEL",
+    "Ask",
+    "LanguageModel",
+    "Message",
+    "ModelError",
+    "Prompt",
+    "Usage",
+    "cached_models",
+    "fetch",
+    "load",
+    "remove",
+    "runtime_installed",
+]

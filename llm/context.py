@@ -1,0 +1,162 @@
+"""Evaluate many token sequences in one llama.cpp batch, computing each shared prefix once."""
+
+import os
+import weakref
+from collections.abc import Sequence
+from itertools import pairwise
+from time import perf_counter
+
+import llama_cpp
+import numpy as np
+
+from .model import ModelError, Usage
+from .native import last_error
+
+Tokens = tuple[int, ...]
+
+CAPACITY = 8192  # Tokens cached at once, over all sequences.
+SLOTS = 64
+BATCH = 512
+MOST_AT_ONCE = SLOTS // 2
+WORTH_SHARING = 4  # A shorter common prefix costs less to repeat than to decode in a batch of its own.
+
+
+class CacheFull(Exception):
+    """llama.cpp has no room for a batch."""
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def common_length(first: Tokens, second: Tokens) -> int:
+    low, high = 0, min(len(first), len(second))
+    if first[:high] == second[:high]:
+        return high
+    while high - low > 1:  # Bisection compares in C, where a scan would in Python.
+        middle = (low + high) // 2
+        low, high = (middle, high) if first[low:middle] == second[low:middle] else (low, middle)
+    return low
+
+
+class Context:
+    """A pool of cached sequences. Callers pass whole prompts; only their unseen ends are computed."""
+
+    def __init__(self, model: llama_cpp.llama_model_p, vocabulary_size: int, threads: int, usage: Usage) -> None:
+        parameters = llama_cpp.llama_context_default_params()
+        parameters.n_ctx, parameters.n_batch, parameters.n_seq_max = CAPACITY, BATCH, SLOTS
+        parameters.n_threads = parameters.n_threads_batch = threads
+        parameters.kv_unified = True  # Sequences then share a prefix's cells instead of copying them.
+        parameters.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO  # It skips other sequences' cells.
+        context = llama_cpp.llama_init_from_model(model, parameters)
+        if not context:
+            raise ModelError(f"Cannot start the model: {last_error()}")
+        self._context, self._vocabulary_size, self._usage = context, vocabulary_size, usage
+        self._memory = llama_cpp.llama_get_memory(context)
+        self._batch = llama_cpp.llama_batch_init(BATCH, 0, 1)
+        self._held: dict[int, Tokens] = {}  # By slot, least recently used first.
+        self._pinned: set[int] = set()
+        weakref.finalize(self, _free, context, self._batch, model)
+
+    def pin(self, prefix: Tokens) -> None:
+        """Keep `prefix` cached through `release`."""
+        if len(self._pinned) < SLOTS // 8 and all(self._held[slot] != prefix for slot in self._pinned):
+            self.logits([prefix])
+            self._pinned.add(next(slot for slot, held in self._held.items() if held == prefix))
+
+    def release(self) -> None:
+        """Drop all but the pinned prefixes, since attention pays for every cell in use."""
+        for slot in self._held.keys() - self._pinned:
+            self._drop(slot)
+
+    def logits(self, prompts: Sequence[Tokens]) -> list[np.ndarray]:
+        """The next token's logits after each prompt."""
+        distinct = sorted(set(prompts))
+        found: dict[Tokens, np.ndarray] = {}
+        for start in range(0, len(distinct), MOST_AT_ONCE):
+            found |= self._evaluate_within_capacity(distinct[start : start + MOST_AT_ONCE])
+        return [found[prompt] for prompt in prompts]
+
+    def _evaluate_within_capacity(self, prompts: list[Tokens], *, emptied: bool = False) -> dict[Tokens, np.ndarray]:
+        try:
+            return self._evaluate(prompts)
+        except BaseException as error:
+            self.release()  # A batch that stopped part-way leaves slots short of what we recorded.
+            if not isinstance(error, CacheFull):
+                raise
+        if not emptied:
+            return self._evaluate_within_capacity(prompts, emptied=True)
+        if len(prompts) == 1:
+            raise ModelError(f"A prompt of {len(prompts[0]):,} tokens is over the limit of {CAPACITY:,}.")
+        half = len(prompts) // 2
+        return self._evaluate_within_capacity(prompts[:half]) | self._evaluate_within_capacity(prompts[half:])
+
+    def _evaluate(self, prompts: list[Tokens]) -> dict[Tokens, np.ndarray]:
+        shared = {first[: common_length(first, second)] for first, second in pairwise(prompts)}
+        if unseen := sorted(prefix for prefix in shared if len(prefix) - self._closest(prefix)[1] >= WORTH_SHARING):
+            self._evaluate(unseen)
+        claimed: dict[int, Tokens] = {}
+        work: list[tuple[int, int]] = []
+        for prompt in prompts:
+            slot, cached = self._claim(prompt, claimed)
+            claimed[slot] = prompt
+            work += [(slot, position) for position in range(cached, len(prompt))]
+        found: dict[Tokens, np.ndarray] = {}
+        for start in range(0, len(work), BATCH):
+            found |= self._decode(work[start : start + BATCH], claimed)
+        self._held |= claimed
+        return found
+
+    def _closest(self, prompt: Tokens) -> tuple[int, int]:
+        """The slot that holds most of `prompt`, and how much; of equals, one that holds nothing else."""
+        lengths = ((common_length(held, prompt), -len(held), slot) for slot, held in self._held.items())
+        length, _, slot = max(lengths, default=(0, 0, -1))
+        return slot, length
+
+    def _claim(self, prompt: Tokens, claimed: dict[int, Tokens]) -> tuple[int, int]:
+        """Prepare a slot with the cached start of `prompt`; its last token is always computed, for the logits."""
+        source, shared = self._closest(prompt)
+        cached = min(shared, len(prompt) - 1)
+        busy = claimed.keys() | self._pinned
+        if shared and shared == len(self._held[source]) and source not in busy:
+            slot = source
+            llama_cpp.llama_memory_seq_rm(self._memory, slot, cached, -1)
+            del self._held[slot]
+        else:
+            free = (slot for slot in range(SLOTS) if slot not in self._held)
+            slot = next(slot for slot in (*free, *self._held) if slot not in busy and slot != source)
+            self._drop(slot)
+            if cached:
+                llama_cpp.llama_memory_seq_cp(self._memory, source, slot, 0, cached)
+        self._held[slot] = prompt[:cached]
+        return slot, cached
+
+    def _drop(self, slot: int) -> None:
+        llama_cpp.llama_memory_seq_rm(self._memory, slot, -1, -1)
+        self._held.pop(slot, None)
+
+    def _decode(self, work: list[tuple[int, int]], prompts: dict[int, Tokens]) -> dict[Tokens, np.ndarray]:
+        batch, ends = self._batch, {}
+        batch.n_tokens = len(work)
+        tokens, positions, counts, slots, wanted = batch.token, batch.pos, batch.n_seq_id, batch.seq_id, batch.logits
+        for index, (slot, position) in enumerate(work):
+            prompt = prompts[slot]
+            tokens[index], positions[index], counts[index], slots[index][0] = prompt[position], position, 1, slot
+            wanted[index] = is_last = position == len(prompt) - 1
+            if is_last:
+                ends[prompt] = index
+        began = perf_counter()
+        status = llama_cpp.llama_decode(self._context, batch)
+        if status:
+            raise CacheFull if status == 1 else ModelError(f"The model failed: {last_error()}")
+        rows = {prompt: llama_cpp.llama_get_logits_ith(self._context, index) for prompt, index in ends.items()}
+        self._usage.seconds += perf_counter() - began
+        self._usage.tokens += len(work)
+        self._usage.batches += 1
+        return {prompt: np.ctypeslib.as_array(row, (self._vocabulary_size,)).copy() for prompt, row in rows.items()}
+
+
+def _free(context: llama_cpp.llama_context_p, batch: llama_cpp.llama_batch, model: llama_cpp.llama_model_p) -> None:
+    llama_cpp.llama_batch_free(batch)
+    llama_cpp.llama_free(context)
+    llama_cpp.llama_model_free(model)
