@@ -53,6 +53,10 @@ class Lowering:
         picks = {name: pick for name, options in self._options.items() for variable, pick in options if values[variable]}
         return picks | {name: values[variable] for name, variable in self._integers.items()}
 
+    def variables_for(self, picks: Assignment) -> list[int]:
+        """The Booleans that are true where a choice takes its pick in `picks`."""
+        return [one for name, pick in picks.items() for one, option in self._options.get(name, ()) if option == pick]
+
     def _declare_choice(self, name: str, domain: Sequence[Any]) -> None:
         self._options[name] = [(self.formula.variable(), pick) for pick in domain]
         self._rows[name] = [option for option in self._options[name] if option[1] is not None]

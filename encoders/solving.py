@@ -1,6 +1,6 @@
 """The central operation: solve a problem with some choices fixed, restricted or hinted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from importlib import import_module
 from time import monotonic
@@ -8,11 +8,12 @@ from typing import Literal
 
 from ..constraints import Assignment, Domains, Problem, ProblemError
 from .checker import check, loss
-from .formula import Answer
+from .formula import Answer, Sum
 from .lowering import Lowering
 
 SolverName = Literal["cpsat", "z3"]
 BACK_ENDS = {"cpsat": ".cpsat", "z3": ".smt"}
+SECOND_AIM_SHARE = 0.05  # Of the work limit, for improving on an answer that already changes least.
 
 
 class Status(StrEnum):
@@ -53,26 +54,36 @@ def solve_problem(
     fixed: Assignment | None = None,
     restricted: Domains | None = None,
     hint: Assignment | None = None,
+    keep: Assignment | None = None,
     optimise: bool = True,
     solver: SolverName = "cpsat",
     limit: Limit = Limit(),  # noqa: B008 (it is frozen)
     seed: int = 0,
 ) -> Solution:
-    """Find the best assignment (any valid one, without `optimise`), and check it before returning it."""
+    """Find the best assignment (any valid one, without `optimise`), and check it before returning it.
+
+    With `keep`, the fewest departures from those picks come first, and the objective second; the status then
+    says whether that number is proved least.
+    """
     if solver not in BACK_ENDS:
         raise ProblemError(f"Unknown solver {solver!r}; choose from {', '.join(BACK_ENDS)}.")
-    domains = problem.domains | dict(restricted or {}) | {name: (pick,) for name, pick in (fixed or {}).items()}
-    lowering = Lowering(problem, domains, hint)
-    if not optimise:
-        lowering.formula.objective = {}
     back_end = import_module(BACK_ENDS[solver], __package__)
-    answer: Answer = back_end.solve(lowering.formula, limit.work, limit.seconds_left, seed)
+    domains = problem.domains | dict(restricted or {}) | {name: (pick,) for name, pick in (fixed or {}).items()}
+    lowering = Lowering(problem, domains, hint or keep)
+    formula = lowering.formula if optimise else replace(lowering.formula, objective={})
+    kept = dict.fromkeys(lowering.variables_for(keep or {}), -1)
+    answer: Answer = back_end.solve(replace(formula, objective=kept) if keep else formula, limit.work, limit.seconds_left, seed)
     if answer.values is None:
         return Solution(Status.INFEASIBLE if answer.finished else Status.NOT_FOUND)
-    picks = lowering.decode(answer.values)
+    values = answer.values
+    if keep and optimise:
+        formula.sums.append(Sum((), kept, None, -sum(values[variable] for variable in kept)))
+        formula.hints = dict(enumerate(values))
+        values = back_end.solve(formula, limit.work * SECOND_AIM_SHARE, limit.seconds_left, seed).values or values
+    picks = lowering.decode(values)
     if violations := check(problem.rules, picks).violations:
         raise RuntimeError(f"The solver's answer fails our checker: {violations[0]}")
     value = loss(problem.objective, picks)
-    if optimise and answer.finished:
-        return Solution(Status.OPTIMAL, picks, value, value)
-    return Solution(Status.FEASIBLE, picks, value, answer.bound if optimise else None)
+    if keep or not optimise:
+        return Solution(Status.OPTIMAL if keep and answer.finished else Status.FEASIBLE, picks, value)
+    return Solution(Status.OPTIMAL, picks, value, value) if answer.finished else Solution(Status.FEASIBLE, picks, value, answer.bound)

@@ -19,10 +19,14 @@ def runtime_installed() -> bool:
     return find_spec("llama_cpp") is not None
 
 
-def models_folder() -> Path:
+def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
-    return Path(os.environ.get("PLANLOOM_CACHE") or user_cache_path("planloom")) / "models"
+    return Path(os.environ.get("PLANLOOM_CACHE") or user_cache_path("planloom"))
+
+
+def models_folder() -> Path:
+    return cache_folder() / "models"
 
 
 def cached_models() -> dict[str, Path]:

@@ -1,0 +1,40 @@
+"""HiMAP's allocation: each period's share of the limits, solved before any executor runs."""
+
+from dataclasses import replace
+from math import inf
+
+from ..constraints import Assignment, Linear, Objective, Problem, Rule
+from .exact import solve_within
+from .ranking import Ranking, upper_limits
+from .settings import Settings
+from .shortlist import shortlist
+from .tasks import spent
+
+
+def allocate(problem: Problem, plan: Assignment, settings: Settings) -> tuple[Assignment, dict[Linear, int]]:
+    """The best outline that leaves a reserve in each limit, and those reserves.
+
+    The outline's spending in a period is that period's least allowance, so the allowances are proved sufficient
+    together. A reserve takes at most half of the slack above the thriftiest plan.
+    """
+    reserves = {}
+    for _, limit in upper_limits(problem):
+        ceiling = limit.at_most or 0
+        wanted = int(abs(ceiling) * settings.reserve)
+        if ceiling - spent(limit, plan) < wanted:
+            thriftiest = solve_within(replace(problem, objective=Objective(limit.terms)), replace(settings, compare=1))
+            least = min(spent(limit, plan), inf if thriftiest.loss is None else thriftiest.loss)
+            wanted = min(wanted, int(ceiling - least) // 2)
+        reserves[limit] = wanted
+    tightened = {limit: replace(limit, at_most=(limit.at_most or 0) - held) for limit, held in reserves.items()}
+    if any(spent(limit, plan) > (tight.at_most or 0) for limit, tight in tightened.items()):
+        rules = (Rule(rule.name, tuple(tightened.get(one, one) for one in rule.constraints)) for rule in problem.rules)  # type: ignore[arg-type]
+        plan = solve_within(replace(problem, rules=tuple(rules)), settings).picks or plan
+    return plan, {limit: min(held, (limit.at_most or 0) - spent(limit, plan)) for limit, held in reserves.items()}
+
+
+def reallocate(ranking: Ranking, committed: Assignment, wanted: Assignment, outline: Assignment, settings: Settings) -> Assignment | None:
+    """A new outline around the committed picks, as near to `wanted` as the rules allow, with the reserve released."""
+    problem = ranking.problem
+    options = shortlist(problem, [(ranking, wanted), (ranking, outline)])
+    return settings.solve(problem, fixed=committed, restricted=options, keep=wanted).picks

@@ -1,0 +1,33 @@
+"""The one entry to all planners."""
+
+from collections.abc import Iterable
+from typing import Literal, get_args
+
+from ..constraints import Problem, ProblemError
+from .agents import Proposer
+from .dppm import plan_dppm
+from .exact import plan_exact
+from .himap import plan_himap
+from .proposers import HeuristicProposer
+from .result import Result
+from .settings import Settings
+from .skeletons import Skeleton
+
+PlannerName = Literal["dppm", "himap", "exact"]
+PLANNERS: tuple[PlannerName, ...] = get_args(PlannerName)
+
+
+def solve(
+    problem: Problem | Iterable[Skeleton],
+    planner: PlannerName = "exact",
+    settings: Settings | None = None,
+    proposer: Proposer | None = None,
+) -> Result:
+    """Solve a problem, given whole or as skeletons. Without a proposer, DPPM and HiMAP use the heuristic one."""
+    if planner not in PLANNERS:
+        raise ProblemError(f"Unknown planner {planner!r}; choose from {', '.join(PLANNERS)}.")
+    skeletons = [Skeleton("the whole problem", lambda: problem)] if isinstance(problem, Problem) else problem
+    if planner == "exact":
+        return plan_exact(skeletons, settings or Settings())
+    plan = plan_dppm if planner == "dppm" else plan_himap
+    return plan(skeletons, settings or Settings(), proposer or HeuristicProposer())

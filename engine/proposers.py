@@ -1,0 +1,86 @@
+"""Proposers: a language model, and the two that stand in for it or beside it."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from random import Random
+from typing import Any, Protocol
+
+from ..constraints import Row
+from ..llm import Ask, LanguageModel, Message, Prompt
+from .agents import Answer, Feedback, Question
+from .tasks import Slot, Task
+
+END_OF_ANSWER = "\n"
+
+
+class HeuristicProposer:
+    """Takes the objective's favourite; when sampling, each next option is half as likely."""
+
+    def session(self) -> AbstractContextManager[Any]:
+        return nullcontext()
+
+    def propose(self, questions: Sequence[Question], random: Random) -> list[int]:
+        return [self._rank(len(one.options), random) if one.temperature else 0 for one in questions]
+
+    def _rank(self, count: int, random: Random) -> int:
+        return random.choices(range(count), [0.5**rank for rank in range(count)])[0]
+
+
+class RandomProposer:
+    """Takes any option. It shows how much of a result is owed to the solver alone."""
+
+    def session(self) -> AbstractContextManager[Any]:
+        return nullcontext()
+
+    def propose(self, questions: Sequence[Question], random: Random) -> list[int]:
+        return [random.randrange(len(question.options)) for question in questions]
+
+
+class Wording(Protocol):
+    """A domain's words for its agents."""
+
+    def preamble(self, task: Task) -> tuple[Message, ...]:
+        """The role and an example. It is cached between plans, so it should depend on the role alone."""
+        ...
+
+    def task(self, task: Task) -> str: ...
+
+    def cue(self, task: Task, slot: Slot) -> str:
+        """The start of the line on which the model names its pick."""
+        ...
+
+    def spell(self, slot: Slot, row: Row) -> str:
+        """One line that tells this row from the others on the slot's menu."""
+        ...
+
+    def feedback(self, feedback: Feedback) -> str: ...
+
+
+@dataclass(frozen=True)
+class ModelProposer:
+    """Has a language model spell one of the options."""
+
+    model: LanguageModel
+    wording: Wording
+
+    def session(self) -> AbstractContextManager[Any]:
+        return self.model.session()
+
+    def propose(self, questions: Sequence[Question], random: Random) -> list[int]:
+        return self.model.choose([self.ask(question) for question in questions], random)
+
+    def ask(self, question: Question) -> Ask:
+        task, preamble = question.task, self.wording.preamble(question.task)
+        messages, reply = [*preamble, Message("user", self.wording.task(task))], ""
+        for turn in question.history:
+            if isinstance(turn, Answer):
+                reply += self.wording.cue(task, turn.slot) + self._line(turn.slot, turn.row)
+            else:
+                messages += [Message("assistant", reply), Message("user", self.wording.feedback(turn))]
+                reply = ""
+        prompt = Prompt(tuple(messages), reply + self.wording.cue(task, question.slot), len(preamble))
+        return Ask(prompt, tuple(self._line(question.slot, row) for row in question.options), question.temperature)
+
+    def _line(self, slot: Slot, row: Row) -> str:
+        return f" {self.wording.spell(slot, row)}{END_OF_ANSWER}"

@@ -1,0 +1,53 @@
+"""What a planner returns."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..constraints import Assignment, Problem
+from ..encoders import Status
+
+
+class Event(NamedTuple):
+    """One step of a planner's trace. `count` is the number of things that it stands for."""
+
+    kind: str
+    text: str
+    count: int = 1
+
+
+class Share(NamedTuple):
+    """One group's part of a shared limit."""
+
+    rule: str
+    group: str
+    allocated: int
+    spent: int
+
+
+@dataclass(frozen=True)
+class Result:
+    """
+    Attributes
+    ----------
+    picks, problem
+        A checked assignment, and the problem (one skeleton's, if there were several) that it solves.
+    bound
+        No valid plan has a lower loss. None if nothing is known.
+    stopped
+        Why the search ended.
+    proposer_share
+        Of the choices that had three or more options, the share that stands as the proposer picked it.
+    """
+
+    status: Status
+    picks: Assignment | None = None
+    problem: Problem | None = field(default=None, repr=False)
+    loss: int | None = None
+    bound: int | None = None
+    stopped: str = ""
+    proposer_share: float = 0.0
+    shares: tuple[Share, ...] = ()
+    trace: tuple[Event, ...] = field(default=(), repr=False)
+
+    def count(self, kind: str) -> int:
+        return sum(event.count for event in self.trace if event.kind == kind)

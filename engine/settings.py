@@ -1,0 +1,51 @@
+"""How hard, and with what, the planners work."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..constraints import Problem
+from ..encoders import Limit, Solution, SolverName, solve_problem
+
+SHORTLIST_SHARE = 0.05  # Of the work limit, for a search that need not end in a proof.
+
+
+@dataclass(frozen=True)
+class Settings:
+    """
+    Attributes
+    ----------
+    limit
+        For each solver call; its deadline covers all stages.
+    compare
+        None searches until the optimum is proved. A number takes the best of that many solvable skeletons.
+    most_skeletons
+        How many skeletons may be solved before the search gives up.
+    subplans, rounds, temperature
+        DPPM: subplans an aspect, and refinements a subplan. The first subplan is sampled at temperature 0.
+    merge_order
+        DPPM: aspects to merge first; the rest follow in the problem's order.
+    retries, reserve, together
+        HiMAP: retries an executor, the share of a limit held back, and how many executors are decoded at once.
+    """
+
+    solver: SolverName = "cpsat"
+    seed: int = 0
+    limit: Limit = field(default_factory=Limit)
+    compare: int | None = None
+    most_skeletons: int = 1000
+    subplans: int = 3
+    rounds: int = 10
+    temperature: float = 0.8
+    merge_order: tuple[str, ...] = ()
+    retries: int = 2
+    reserve: float = 0.1
+    together: int = 16
+
+    @property
+    def out_of_time(self) -> bool:
+        return self.limit.seconds_left == 0
+
+    def solve(self, problem: Problem, *, quickly: bool = False, **how: Any) -> Solution:
+        """`solve_problem` with these settings."""
+        limit = replace(self.limit, work=self.limit.work * SHORTLIST_SHARE) if quickly else self.limit
+        return solve_problem(problem, solver=self.solver, limit=limit, seed=self.seed, **how)

@@ -1,0 +1,104 @@
+"""A catalogue: everything that can be booked or visited, by city."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import cached_property
+from typing import Any, TypeVar
+
+from ..cells import folded
+from ..errors import UnclearRequest, did_you_mean, near_matches
+from .records import Place, Restaurant, Road, Sight, Stay
+from .timetable import Timetable
+
+Kind = TypeVar("Kind", bound=Place)
+Derived = TypeVar("Derived")
+
+MOST_REMEMBERED = 200_000
+
+
+def by_city(places: Iterable[Kind]) -> dict[str, list[Kind]]:
+    grouped: dict[str, list[Kind]] = defaultdict(list)
+    for place in places:
+        grouped[place.city].append(place)
+    return dict(grouped)
+
+
+class Catalogue:
+    """Read-only once built, so threads may share one.
+
+    Parameters
+    ----------
+    regions
+        The cities of each region.
+    notice
+        Shown with every plan, where the data cannot be booked.
+    matched_loosely
+        Whether plans will be scored by TravelPlanner's evaluator, which takes a name for the first row that
+        contains it. Planners then use only the rows that their own name finds.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        stays: Iterable[Stay],
+        restaurants: Iterable[Restaurant],
+        sights: Iterable[Sight],
+        timetable: Timetable,
+        roads: Iterable[Road],
+        regions: Mapping[str, Iterable[str]],
+        currency: str = "USD",
+        notice: str = "",
+        matched_loosely: bool = False,
+    ) -> None:
+        self.name, self.currency, self.notice, self.matched_loosely = name, currency, notice, matched_loosely
+        self.stays, self.restaurants, self.sights = by_city(stays), by_city(restaurants), by_city(sights)
+        self.timetable = timetable
+        self.roads = {(road.start, road.end): road for road in roads}
+        self.regions = {region: tuple(cities) for region, cities in regions.items()}
+        self._remembered: dict[Hashable, Any] = {}
+
+    def places(self, kind: str) -> Mapping[str, list[Any]]:
+        return {"stay": self.stays, "restaurant": self.restaurants, "sight": self.sights}[kind]
+
+    @cached_property
+    def cities(self) -> tuple[str, ...]:
+        """Every city that a trip can start in or visit."""
+        named = {city for cities in (*self.regions.values(), *self.roads) for city in cities}
+        return tuple(sorted(named | self.timetable.cities() | self.restaurants.keys() | self.sights.keys()))
+
+    @cached_property
+    def region_of(self) -> dict[str, str]:
+        return {city: region for region, cities in self.regions.items() for city in cities}
+
+    @cached_property
+    def cuisines(self) -> tuple[str, ...]:
+        return tuple(sorted({kind for listed in self.restaurants.values() for one in listed for kind in one.cuisines or ()}))
+
+    @cached_property
+    def city_named(self) -> dict[str, str]:
+        """Cities by their folded names."""
+        return {folded(city): city for city in self.cities}
+
+    def city(self, name: str, field: str = "org") -> str:
+        """The catalogue's spelling of a city."""
+        if folded(name) not in self.city_named:
+            raise self.unknown_place(name, field)
+        return self.city_named[folded(name)]
+
+    def region(self, name: str) -> str | None:
+        return next((region for region in self.regions if folded(region) == folded(name)), None)
+
+    def unknown_place(self, name: str, field: str) -> UnclearRequest:
+        near = near_matches(name, dict.fromkeys((*self.cities, *(self.regions if field == "dest" else ()))))
+        way_out = did_you_mean(near) or " `planloom data cities` lists those that it has."
+        return UnclearRequest(f"The catalogue ({self.name}) has no city {name!r}.{way_out}", field, near)
+
+    def remembered(self, key: Hashable, derive: Callable[[], Derived]) -> Derived:
+        """Something derived from the catalogue alone, worked out once."""
+        try:
+            return self._remembered[key]
+        except KeyError:
+            if len(self._remembered) > MOST_REMEMBERED:
+                self._remembered.clear()
+            return self._remembered.setdefault(key, derive())

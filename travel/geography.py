@@ -1,0 +1,34 @@
+"""Distances, and the areas into which a city's sights fall."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+EARTH_KM = 6371
+WALKABLE_KM = 2.0
+
+
+def distances(positions: Sequence[Sequence[float]]) -> np.ndarray:
+    """Great-circle kilometres between all pairs of (latitude, longitude)."""
+    latitude, longitude = np.radians(np.array(positions, float).reshape(-1, 2)).T
+    across = np.outer(np.cos(latitude), np.cos(latitude)) * np.sin((longitude[:, None] - longitude) / 2) ** 2
+    return 2 * EARTH_KM * np.arcsin(np.sqrt(np.minimum(np.sin((latitude[:, None] - latitude) / 2) ** 2 + across, 1)))
+
+
+def areas(positions: Sequence[tuple[float, float] | None]) -> list[tuple[int, float]]:
+    """For each sight, its area's number and its distance from the most central sight.
+
+    An area is what lies within a radius of its best-connected sight. The radius grows where a city is spread out, so
+    that a typical sight has two neighbours. Sights with no position form one area.
+    """
+    known = [position for position in positions if position]
+    if not known:
+        return [(0, 0.0)] * len(positions)
+    apart = distances(known)
+    second_nearest = np.sort(np.sort(apart)[:, min(2, len(known) - 1)])
+    near = apart <= max(WALKABLE_KM, 1.5 * second_nearest[len(known) // 2])
+    area = np.zeros(len(known), int)
+    while (free := area == 0).any():
+        area[near[(near[:, free].sum(axis=1) * free).argmax()] & free] = area.max() + 1
+    found = zip(area.tolist(), apart[apart.sum(axis=1).argmin()].tolist(), strict=True)
+    return [next(found) if position else (0, 0.0) for position in positions]

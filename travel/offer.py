@@ -1,0 +1,121 @@
+"""What a catalogue offers one request: tables of places by city, and the legs between cities on each day."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ..constraints import Table
+from . import rows
+from .catalogues import Catalogue, Road
+from .cells import clock
+from .duplicates import SIMILARITY, near_duplicates
+from .geography import areas
+from .hours import SENSIBLE, drive_departures
+from .request import Request
+from .resolve import destination_cities
+from .rows import Party, Row
+
+
+class Liking(NamedTuple):
+    """What the traveller's wishes add to a place's score, and which of them it serves."""
+
+    points: int
+    serves: tuple[str, ...]
+
+
+def usable_places(catalogue: Catalogue, kind: str, city: str) -> list[Any]:
+    """Of rows with one name the first counts; where names are matched loosely, only if that name finds it."""
+
+    def usable() -> list[Any]:
+        listed = catalogue.places(kind).get(city, [])
+        first = {place.name: place for place in reversed(listed)}
+        earlier, found = "", []
+        for place in listed:
+            if first[place.name] is place and not (catalogue.matched_loosely and place.name.split("\n")[-1].strip() in earlier):
+                found.append(place)
+            earlier += f"\0{place.name}"
+        return found
+
+    return catalogue.remembered(("usable", kind, city), usable)
+
+
+class Offer:
+    def __init__(self, catalogue: Catalogue, request: Request, likings: Mapping[str, Liking] | None = None, similarity: float = SIMILARITY) -> None:
+        self.catalogue, self.request, self.likings, self.similarity = catalogue, request, likings or {}, similarity
+        self.party = Party.of(request.people_number, catalogue)
+        self.cities = destination_cities(request, catalogue)
+        self._tables: dict[tuple[str, str], Table] = {}
+
+    def table(self, kind: str, city: str) -> Table:
+        if (kind, city) not in self._tables:
+            table = self.catalogue.remembered((kind, city, self.party), lambda: self._table(kind, city))
+            if kind == "stay" and self.request.requirements.own_lodging:
+                table = Table(table.name, (rows.own_lodging_row(city, self.party),))
+            elif self.likings:
+                table = Table(table.name, tuple(map(self._with_liking, table.rows)))
+            self._tables[kind, city] = table
+        return self._tables[kind, city]
+
+    def near_duplicates(self, kind: str, city: str) -> list[tuple[str, ...]]:
+        """Groups of row ids that are one place."""
+
+        def find() -> list[tuple[str, ...]]:
+            ids = {row["name"]: row["id"] for row in self.table(kind, city).rows}
+            return [tuple(map(ids.__getitem__, names)) for names in near_duplicates(list(ids), self.similarity)]
+
+        return self.catalogue.remembered(("near duplicates", kind, city, self.similarity), find)
+
+    def legs(self, day: int, start: str, end: str) -> list[Row]:
+        """The ways from `start` to `end` on a day; for a day trip, there and back."""
+        if start == end:
+            return [rows.staying_row(start, day, SENSIBLE)]
+        if self.request.days > 1 or not self.request.travels_back:
+            return self._one_way(day, start, end)
+        if self.request.requirements.shape == "booked":
+            return [rows.staying_row(end, day, SENSIBLE) | {"mode": "booked", "moves": True, "start": start, "end": start}]
+        pairs = ((out, back) for out in self._one_way(day, start, end) for back in self._one_way(day, end, start))
+        trips = (rows.day_trip_row(out, back, SENSIBLE) for out, back in pairs if out["mode"] == back["mode"])
+        return [trip for trip in trips if any(trip[slot] for slot in SENSIBLE.windows)]
+
+    def road_legs(self, start: str, end: str) -> list[Row]:
+        if not (road := self.catalogue.roads.get((start, end))):
+            return []
+        earliest = self.request.requirements.earliest_departure
+        return self.catalogue.remembered((start, end, self.party, earliest), lambda: self._road_rows(road, earliest))
+
+    @cached_property
+    def services(self) -> dict[tuple[int, str, str], list[Row]]:
+        """Scheduled legs by day, start and end."""
+        dates, found = self.request.date, defaultdict(list)
+        day_of = {date: day for day, date in enumerate(dates, 1)}
+        for service in self.catalogue.timetable.among((self.request.home, *self.cities), dates):
+            days = [day_of.get(service.date)] if service.date else [day_of[date] for date in dates if service.runs_on(date)]
+            row = rows.service_row(service, self.party, SENSIBLE)
+            for day in filter(None, days):
+                found[day, service.start, service.end].append(row)
+        return dict(found)
+
+    def _one_way(self, day: int, start: str, end: str) -> list[Row]:
+        if self.request.requirements.shape == "booked" and self.request.home in (start, end):
+            return [rows.booked_row(start, end, SENSIBLE)]
+        return self.services.get((day, start, end), []) + self.road_legs(start, end)
+
+    def _road_rows(self, road: Road, earliest: str | None) -> list[Row]:
+        departures = drive_departures(road.minutes)
+        if earliest and clock(earliest) not in departures and clock(earliest) + road.minutes <= 30 * 60:
+            departures.append(clock(earliest))
+        return [rows.road_row(road, mode, fare, departs, self.party, SENSIBLE) for mode, fare in rows.road_fares(road) for departs in departures]
+
+    def _table(self, kind: str, city: str) -> Table:
+        places = usable_places(self.catalogue, kind, city)
+        if kind == "sight":
+            layout = self.catalogue.remembered(("areas", city), lambda: areas([sight.position for sight in places]))
+            made = (rows.sight_row(sight, self.party, rank, *layout[rank]) for rank, sight in enumerate(places))
+        else:
+            made = ((rows.stay_row if kind == "stay" else rows.meal_row)(place, self.party) for place in places)
+        return Table(f"{kind}s in {city}", tuple(made))
+
+    def _with_liking(self, row: Row) -> Row:
+        liking = self.likings.get(row["id"])
+        return row | {"score": row["score"] + liking.points, "serves": liking.serves} if liking else row
