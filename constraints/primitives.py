@@ -163,7 +163,9 @@ class Rule:
     constraints: tuple[Constraint, ...]
 
 
-def total(choices: Iterable[str], column: str | None = None, *, weight: int = 1, where: Test | None = None) -> tuple[Term, ...]:
+def total(
+    choices: Iterable[str], column: str | None = None, *, weight: int = 1, where: Test | None = None
+) -> tuple[Term, ...]:
     """Terms that sum a column over choices or, without a column, count the filled ones."""
     return tuple(Term(name, column, weight, where) for name in choices)
 

@@ -43,7 +43,13 @@ def problem_to_json(problem: Problem) -> str:
         format_version=1,
         tables=tuple(_Table(name=table.name, rows=table.rows) for table in tables.values()),
         choices=tuple(
-            _Choice(name=one.name, table=position[id(one.table)], optional=one.optional, aspect=one.aspect, period=one.period)
+            _Choice(
+                name=one.name,
+                table=position[id(one.table)],
+                optional=one.optional,
+                aspect=one.aspect,
+                period=one.period,
+            )
             for one in problem.choices
         ),
         integers=problem.integers,

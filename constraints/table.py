@@ -74,7 +74,9 @@ class Table:
             except ProblemError as error:
                 raise ProblemError(f"Table {name!r}, row {number}, column {column!r}: {error}") from None
 
-        rows = ({column: cell(number, record, column) for column in columns} for number, record in enumerate(records, 1))
+        rows = (
+            {column: cell(number, record, column) for column in columns} for number, record in enumerate(records, 1)
+        )
         return cls(name, tuple(rows))
 
     @cached_property

@@ -29,7 +29,9 @@ class Violation(NamedTuple):
     def __str__(self) -> str:
         breach = self.breach
         subject = "" if breach.subject is None else f" ({breach.subject})"
-        return f"{self.rule}: {breach.constraint.kind}{subject} fails by {breach.amount} at {', '.join(breach.culprits)}"
+        return (
+            f"{self.rule}: {breach.constraint.kind}{subject} fails by {breach.amount} at {', '.join(breach.culprits)}"
+        )
 
 
 @dataclass(frozen=True, slots=True)

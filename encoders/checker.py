@@ -66,7 +66,9 @@ def _filled(rule: Filled, picks: Assignment, _: Domains) -> Found:
 
 def _filter(rule: Filter, picks: Assignment, _: Domains) -> Found:
     passes, column = rule.test.passes, rule.test.column
-    failed = [Breach(rule, (name,), 1, row[column]) for name in rule.choices if (row := picks.get(name)) and not passes(row)]
+    failed = [
+        Breach(rule, (name,), 1, row[column]) for name in rule.choices if (row := picks.get(name)) and not passes(row)
+    ]
     return failed or _settled(rule.choices, picks)
 
 

@@ -50,7 +50,9 @@ class Lowering:
             self._suggest(hint)
 
     def decode(self, values: Sequence[int]) -> dict[str, Any]:
-        picks = {name: pick for name, options in self._options.items() for variable, pick in options if values[variable]}
+        picks = {
+            name: pick for name, options in self._options.items() for variable, pick in options if values[variable]
+        }
         return picks | {name: values[variable] for name, variable in self._integers.items()}
 
     def variables_for(self, picks: Assignment) -> list[int]:
@@ -104,7 +106,9 @@ class Lowering:
                     formula.require_any(when, [variable for variable, _ in self._rows[name]])
             case Filter():
                 for name in rule.choices:
-                    self._forbid(when, name, [variable for variable, row in self._rows[name] if not rule.test.passes(row)])
+                    self._forbid(
+                        when, name, [variable for variable, row in self._rows[name] if not rule.test.passes(row)]
+                    )
             case Linear():
                 formula.sums.append(Sum(when, self._weights(rule.terms), rule.at_least, rule.at_most))
             case AllDifferent():
@@ -114,7 +118,9 @@ class Lowering:
                     elif len(group) > 1:
                         formula.at_most_ones.append(tuple(group))
             case Cover():
-                covers = [(variable, rule.covered_by(row)) for name in rule.choices for variable, row in self._rows[name]]
+                covers = [
+                    (variable, rule.covered_by(row)) for name in rule.choices for variable, row in self._rows[name]
+                ]
                 for value in rule.values:
                     formula.require_any(when, [variable for variable, covered in covers if value in covered])
             case RunLength():

@@ -72,7 +72,9 @@ def solve_problem(
     lowering = Lowering(problem, domains, hint or keep)
     formula = lowering.formula if optimise else replace(lowering.formula, objective={})
     kept = dict.fromkeys(lowering.variables_for(keep or {}), -1)
-    answer: Answer = back_end.solve(replace(formula, objective=kept) if keep else formula, limit.work, limit.seconds_left, seed)
+    answer: Answer = back_end.solve(
+        replace(formula, objective=kept) if keep else formula, limit.work, limit.seconds_left, seed
+    )
     if answer.values is None:
         return Solution(Status.INFEASIBLE if answer.finished else Status.NOT_FOUND)
     values = answer.values
@@ -86,4 +88,8 @@ def solve_problem(
     value = loss(problem.objective, picks)
     if keep or not optimise:
         return Solution(Status.OPTIMAL if keep and answer.finished else Status.FEASIBLE, picks, value)
-    return Solution(Status.OPTIMAL, picks, value, value) if answer.finished else Solution(Status.FEASIBLE, picks, value, answer.bound)
+    return (
+        Solution(Status.OPTIMAL, picks, value, value)
+        if answer.finished
+        else Solution(Status.FEASIBLE, picks, value, answer.bound)
+    )

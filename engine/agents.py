@@ -79,9 +79,13 @@ class Agent:
         checks += [one for rule in self.task.rules if rule.name == "firm_preferences" for one in rule.constraints]
         for position, slot in enumerate(self.task.slots):
             trials = [(row, self.picks | slot.taking(row)) for row in slot.menu]
-            trials = [(row, trial) for row, trial in trials if not any(breaches(one, trial) for one in checks)] or trials
+            trials = [
+                (row, trial) for row, trial in trials if not any(breaches(one, trial) for one in checks)
+            ] or trials
             later = self.task.slots[position + 1 :]
-            affordable = [row for row, trial in trials if all(_affords(one, trial, later) for _, one in self.task.allowances)]
+            affordable = [
+                row for row, trial in trials if all(_affords(one, trial, later) for _, one in self.task.allowances)
+            ]
             yield from self._ask(slot, affordable or [row for row, _ in trials])
 
     def violations(self, shared: Assignment | None = None) -> tuple[Violation, ...]:
@@ -111,8 +115,12 @@ class Agent:
 
         return (yield from self._change(self.task.slots, is_new, Feedback(None)))
 
-    def _change(self, slots: Sequence[Slot], accepts: Callable[[Assignment], bool], why: Feedback) -> Generator[Question, int, bool]:
-        offers = [(slot, [row for row in slot.menu if accepts(self.picks | slot.taking(row))]) for slot in reversed(slots)]
+    def _change(
+        self, slots: Sequence[Slot], accepts: Callable[[Assignment], bool], why: Feedback
+    ) -> Generator[Question, int, bool]:
+        offers = [
+            (slot, [row for row in slot.menu if accepts(self.picks | slot.taking(row))]) for slot in reversed(slots)
+        ]
         slot, rows = max(offers, key=lambda offer: min(len(offer[1]), 2), default=(None, []))
         if not slot or not rows:
             return False
@@ -155,8 +163,13 @@ def _affords(allowance: Linear, picks: Assignment, later: Sequence[Slot]) -> boo
     return needed <= (allowance.at_most or 0)
 
 
-def proposer_share(agents: Iterable[Agent], final: Assignment) -> float:
-    """Of the choices that had a real choice, the share that stands in `final` as the proposer picked it."""
-    real = [(agent, name) for agent in agents for slot in agent.task.slots if slot.options >= REAL_CHOICE for name in slot.names]
-    standing = sum(name in agent.proposed and agent.picks[name] == final[name] for agent, name in real)
-    return standing / len(real) if real else 0.0
+def credit(agents: Iterable[Agent], final: Assignment) -> dict[str, bool]:
+    """For each choice that had several options, whether it stands in `final` as the proposer picked it."""
+    real = [
+        (agent, name)
+        for agent in agents
+        for slot in agent.task.slots
+        if slot.options >= REAL_CHOICE
+        for name in slot.names
+    ]
+    return {name: name in agent.proposed and agent.picks[name] == final[name] for agent, name in real}

@@ -33,7 +33,9 @@ def allocate(problem: Problem, plan: Assignment, settings: Settings) -> tuple[As
     return plan, {limit: min(held, (limit.at_most or 0) - spent(limit, plan)) for limit, held in reserves.items()}
 
 
-def reallocate(ranking: Ranking, committed: Assignment, wanted: Assignment, outline: Assignment, settings: Settings) -> Assignment | None:
+def reallocate(
+    ranking: Ranking, committed: Assignment, wanted: Assignment, outline: Assignment, settings: Settings
+) -> Assignment | None:
     """A new outline around the committed picks, as near to `wanted` as the rules allow, with the reserve released."""
     problem = ranking.problem
     options = shortlist(problem, [(ranking, wanted), (ranking, outline)])

@@ -55,7 +55,15 @@ def conclude(walk: Walk, best: Candidate | None, trace: list[Event]) -> Result:
         return Result(Status.INFEASIBLE if proved else Status.NOT_FOUND, stopped=stopped, trace=tuple(trace))
     bound = min(walk.unexplored, walk.best)
     status = Status.OPTIMAL if proved else Status.FEASIBLE
-    return Result(status, best.picks, best.problem, best.loss, ceil(bound) if isfinite(bound) else None, stopped, trace=tuple(trace))
+    return Result(
+        status,
+        best.picks,
+        best.problem,
+        best.loss,
+        ceil(bound) if isfinite(bound) else None,
+        stopped,
+        trace=tuple(trace),
+    )
 
 
 def solve_within(problem: Problem, settings: Settings, bound: float = -inf) -> Solution:

@@ -37,7 +37,9 @@ def minimal_conflict(subject: Problem | Solvable, rules: Sequence[str], settings
     return [rule for rule in rules if rule not in dropped]
 
 
-def smallest_relaxations(subject: Problem | Solvable, rules: Sequence[str], settings: Settings | None = None) -> Iterator[tuple[str, ...]]:
+def smallest_relaxations(
+    subject: Problem | Solvable, rules: Sequence[str], settings: Settings | None = None
+) -> Iterator[tuple[str, ...]]:
     """Each set of `rules` whose removal gives a solution and that holds no smaller such set, smallest first."""
     solvable, found = _as_question(subject, settings), list[Collection[str]]()
     if not solvable(frozenset(rules)):
@@ -51,6 +53,8 @@ def smallest_relaxations(subject: Problem | Solvable, rules: Sequence[str], sett
 
 def least_total(problem: Problem, rule: str, settings: Settings | None = None) -> int | None:
     """The lowest limit on a rule's sum that would give a solution; None if no limit would, or none was proved."""
-    [limit] = (one for each in problem.rules if each.name == rule for one in each.constraints if isinstance(one, Linear))
+    [limit] = (
+        one for each in problem.rules if each.name == rule for one in each.constraints if isinstance(one, Linear)
+    )
     result = solve(replace(problem.without_rules(rule), objective=Objective(limit.terms)), settings=settings)
     return result.loss if result.status == Status.OPTIMAL else None

@@ -93,7 +93,9 @@ class _Run:
         agents = [Agent(task, ranking) for task in tasks]
         self.agents |= {agent.task.group: agent for agent in agents}
         for first in range(0, len(agents), self._settings.together):
-            works = [self._executor(agent, monitor, deficits) for agent in agents[first : first + self._settings.together]]
+            works = [
+                self._executor(agent, monitor, deficits) for agent in agents[first : first + self._settings.together]
+            ]
             run_together(works, self._proposer, self._random, self._settings)
         return deficits
 

@@ -25,7 +25,9 @@ class Merge:
 
     def events(self) -> list[Event]:
         everything = prod(map(len, self._subplans))
-        pruned = [Event("pruned", f"{count} combinations, by {cause}", count) for cause, count in self.pruned.items() if count]
+        pruned = [
+            Event("pruned", f"{count} combinations, by {cause}", count) for cause, count in self.pruned.items() if count
+        ]
         return [*pruned, Event("visited", f"{self.visited} of {everything} combinations", self.visited)]
 
     def _loss(self, picks: Assignment) -> int:

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from ..constraints import Assignment, Problem
 from ..encoders import Status, check, loss
-from .agents import Agent, proposer_share
+from .agents import Agent, credit
 from .result import Event, Result, Share
 from .settings import Settings
 from .tasks import spent
 
 
-def repair(problem: Problem, proposed: Assignment, outline: Assignment, settings: Settings, trace: list[Event]) -> Assignment:
+def repair(
+    problem: Problem, proposed: Assignment, outline: Assignment, settings: Settings, trace: list[Event]
+) -> Assignment:
     """The valid plan that keeps most of `proposed`; the outline, if the solver runs out of work."""
     picks = settings.solve(problem, keep=proposed, hint=outline).picks or outline
     changed = [name for name, pick in proposed.items() if picks[name] != pick]
@@ -38,7 +40,7 @@ def finish(search: Result, problem: Problem, picks: Assignment, agents: Sequence
         problem=problem,
         loss=value,
         stopped="search complete" if optimal else "the agents' plan is valid",
-        proposer_share=proposer_share(agents, picks),
+        credit=credit(agents, picks),
         shares=tuple(shares),
         trace=(*search.trace, *trace),
     )

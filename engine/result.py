@@ -1,5 +1,6 @@
 """What a planner returns."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -35,8 +36,8 @@ class Result:
         No valid plan has a lower loss. None if nothing is known.
     stopped
         Why the search ended.
-    proposer_share
-        Of the choices that had three or more options, the share that stands as the proposer picked it.
+    credit
+        For each choice that had three or more options, whether it stands as the proposer picked it.
     """
 
     status: Status
@@ -45,9 +46,13 @@ class Result:
     loss: int | None = None
     bound: int | None = None
     stopped: str = ""
-    proposer_share: float = 0.0
+    credit: Mapping[str, bool] = field(default_factory=dict, repr=False)
     shares: tuple[Share, ...] = ()
     trace: tuple[Event, ...] = field(default=(), repr=False)
+
+    @property
+    def proposer_share(self) -> float:
+        return sum(self.credit.values()) / len(self.credit) if self.credit else 0.0
 
     def count(self, kind: str) -> int:
         return sum(event.count for event in self.trace if event.kind == kind)

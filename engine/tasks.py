@@ -70,7 +70,9 @@ def split(
     for group, runs in groups.items():
         slots = _slots(ranking, outline, [run for run in runs if outline[run[0]] is not None], SPARES[by])
         tasks.append(Task(by, group, slots, tuple(run[0] for run in runs if outline[run[0]] is None)))
-    shares = [(name, _divide(limit, outline, tasks, (reserve or {}).get(limit, 0))) for name, limit in upper_limits(problem)]
+    shares = [
+        (name, _divide(limit, outline, tasks, (reserve or {}).get(limit, 0))) for name, limit in upper_limits(problem)
+    ]
     rules = (*problem.rules, firm_rule(problem, outline))
     touched = {id(one): set(names_in(one)) for rule in rules for one in rule.constraints}
     return [
@@ -140,17 +142,26 @@ def _divide(limit: Linear, outline: Assignment, tasks: list[Task], reserve: int)
             parts[task], headroom[task] = part, dearest - spent(part, outline)
     wanted = sum(headroom.values())
     slack = min(max((limit.at_most or 0) - reserve - spent(limit, outline), 0), wanted)
-    return {task: replace(part, at_most=spent(part, outline) + slack * headroom[task] // max(wanted, 1)) for task, part in parts.items()}
+    return {
+        task: replace(part, at_most=spent(part, outline) + slack * headroom[task] // max(wanted, 1))
+        for task, part in parts.items()
+    }
 
 
 def _with_rules(
-    task: Task, rules: Sequence[Rule], touched: dict[int, set[str]], outline: Assignment, allowances: list[tuple[str, Linear]]
+    task: Task,
+    rules: Sequence[Rule],
+    touched: dict[int, set[str]],
+    outline: Assignment,
+    allowances: list[tuple[str, Linear]],
 ) -> Task:
     own = {name for slot in task.slots for name in slot.names} | set(task.empty)
     local = []
     for rule in rules:
         touching = [one for one in rule.constraints if not own.isdisjoint(touched[id(one)])]
-        constraints: list[Constraint] = [_owed(one, own, outline) if isinstance(one, Cover) else one for one in touching]
+        constraints: list[Constraint] = [
+            _owed(one, own, outline) if isinstance(one, Cover) else one for one in touching
+        ]
         if rule.name in dict(allowances):
             constraints = [one for one in constraints if not (isinstance(one, Linear) and one.at_least is None)]
             constraints += [allowance for name, allowance in allowances if name == rule.name]

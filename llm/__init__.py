@@ -1,7 +1,7 @@
 """Local language models: fetch, load and ask them. Importing this loads no model library."""
 
-from .model import DEFAULT_MODEL, Ask, LanguageModel, Message, ModelError, Prompt, Usage
-from .store import cached_models, fetch, load, remove, runtime_installed
+from .model import DEFAULT_MODEL, Ask, LanguageModel, Message, ModelError, Prompt, ScoringModel, Usage
+from .store import cache_folder, cached_models, fetch, load, remove, runtime_installed
 
 __all__ = [
     "DEFAULT_MODEL",
@@ -10,7 +10,9 @@ __all__ = [
     "Message",
     "ModelError",
     "Prompt",
+    "ScoringModel",
     "Usage",
+    "cache_folder",
     "cached_models",
     "fetch",
     "load",

@@ -13,6 +13,7 @@ from .model import ModelError, Usage
 from .native import last_error
 
 Tokens = tuple[int, ...]
+Logits = dict[Tokens, np.ndarray]
 
 CAPACITY = 8192  # Tokens cached at once, over all sequences.
 SLOTS = 64
@@ -72,38 +73,53 @@ class Context:
     def logits(self, prompts: Sequence[Tokens]) -> list[np.ndarray]:
         """The next token's logits after each prompt."""
         distinct = sorted(set(prompts))
-        found: dict[Tokens, np.ndarray] = {}
+        found: Logits = {}
         for start in range(0, len(distinct), MOST_AT_ONCE):
-            found |= self._evaluate_within_capacity(distinct[start : start + MOST_AT_ONCE])
+            found |= self._evaluate_within_capacity(distinct[start : start + MOST_AT_ONCE], CAPACITY)
         return [found[prompt] for prompt in prompts]
 
-    def _evaluate_within_capacity(self, prompts: list[Tokens], *, emptied: bool = False) -> dict[Tokens, np.ndarray]:
+    def log_probabilities(self, prompt: Tokens, continuations: Sequence[Tokens]) -> list[float]:
+        """How likely each continuation is after the prompt."""
+        totals: list[float] = []
+        opening = _log_softmax(self.logits([prompt])[0])
+        for start in range(0, len(continuations), MOST_AT_ONCE):
+            group = continuations[start : start + MOST_AT_ONCE]
+            found = self._evaluate_within_capacity(
+                sorted({prompt + one[:-1] for one in group if len(one) > 1}), len(prompt)
+            )
+            after = {(): opening} | {tokens[len(prompt) :]: _log_softmax(row) for tokens, row in found.items()}
+            totals += [float(sum(after[one[:at]][token] for at, token in enumerate(one))) for one in group]
+        return totals
+
+    def _evaluate_within_capacity(self, prompts: list[Tokens], wanted_from: int, *, emptied: bool = False) -> Logits:
         try:
-            return self._evaluate(prompts)
+            return self._evaluate(prompts, wanted_from)
         except BaseException as error:
             self.release()  # A batch that stopped part-way leaves slots short of what we recorded.
             if not isinstance(error, CacheFull):
                 raise
         if not emptied:
-            return self._evaluate_within_capacity(prompts, emptied=True)
+            return self._evaluate_within_capacity(prompts, wanted_from, emptied=True)
         if len(prompts) == 1:
             raise ModelError(f"A prompt of {len(prompts[0]):,} tokens is over the limit of {CAPACITY:,}.")
         half = len(prompts) // 2
-        return self._evaluate_within_capacity(prompts[:half]) | self._evaluate_within_capacity(prompts[half:])
+        first, second = (self._evaluate_within_capacity(part, wanted_from) for part in (prompts[:half], prompts[half:]))
+        return first | second
 
-    def _evaluate(self, prompts: list[Tokens]) -> dict[Tokens, np.ndarray]:
-        shared = {first[: common_length(first, second)] for first, second in pairwise(prompts)}
+    def _evaluate(self, prompts: list[Tokens], wanted_from: int = CAPACITY) -> Logits:
+        """The logits after each prompt, and after each of its tokens from position `wanted_from` on."""
+        shared = {first[: min(common_length(first, second), wanted_from)] for first, second in pairwise(prompts)}
         if unseen := sorted(prefix for prefix in shared if len(prefix) - self._closest(prefix)[1] >= WORTH_SHARING):
             self._evaluate(unseen)
         claimed: dict[int, Tokens] = {}
         work: list[tuple[int, int]] = []
         for prompt in prompts:
-            slot, cached = self._claim(prompt, claimed)
+            slot, cached = self._claim(prompt, min(wanted_from, len(prompt) - 1), claimed)
             claimed[slot] = prompt
             work += [(slot, position) for position in range(cached, len(prompt))]
-        found: dict[Tokens, np.ndarray] = {}
+        found: Logits = {}
         for start in range(0, len(work), BATCH):
-            found |= self._decode(work[start : start + BATCH], claimed)
+            found |= self._decode(work[start : start + BATCH], claimed, wanted_from)
         self._held |= claimed
         return found
 
@@ -113,10 +129,10 @@ class Context:
         length, _, slot = max(lengths, default=(0, 0, -1))
         return slot, length
 
-    def _claim(self, prompt: Tokens, claimed: dict[int, Tokens]) -> tuple[int, int]:
-        """Prepare a slot with the cached start of `prompt`; its last token is always computed, for the logits."""
+    def _claim(self, prompt: Tokens, at_most: int, claimed: dict[int, Tokens]) -> tuple[int, int]:
+        """Prepare a slot with the cached start of `prompt`, short of the tokens whose logits are wanted."""
         source, shared = self._closest(prompt)
-        cached = min(shared, len(prompt) - 1)
+        cached = min(shared, at_most)
         busy = claimed.keys() | self._pinned
         if shared and shared == len(self._held[source]) and source not in busy:
             slot = source
@@ -135,16 +151,16 @@ class Context:
         llama_cpp.llama_memory_seq_rm(self._memory, slot, -1, -1)
         self._held.pop(slot, None)
 
-    def _decode(self, work: list[tuple[int, int]], prompts: dict[int, Tokens]) -> dict[Tokens, np.ndarray]:
+    def _decode(self, work: list[tuple[int, int]], prompts: dict[int, Tokens], wanted_from: int) -> Logits:
         batch, ends = self._batch, {}
         batch.n_tokens = len(work)
         tokens, positions, counts, slots, wanted = batch.token, batch.pos, batch.n_seq_id, batch.seq_id, batch.logits
         for index, (slot, position) in enumerate(work):
             prompt = prompts[slot]
             tokens[index], positions[index], counts[index], slots[index][0] = prompt[position], position, 1, slot
-            wanted[index] = is_last = position == len(prompt) - 1
-            if is_last:
-                ends[prompt] = index
+            wanted[index] = is_wanted = position >= min(wanted_from, len(prompt) - 1)
+            if is_wanted:
+                ends[prompt[: position + 1]] = index
         began = perf_counter()
         status = llama_cpp.llama_decode(self._context, batch)
         if status:
@@ -154,6 +170,11 @@ class Context:
         self._usage.tokens += len(work)
         self._usage.batches += 1
         return {prompt: np.ctypeslib.as_array(row, (self._vocabulary_size,)).copy() for prompt, row in rows.items()}
+
+
+def _log_softmax(logits: np.ndarray) -> np.ndarray:
+    shifted = logits - logits.max()
+    return shifted - np.log(np.exp(shifted).sum())
 
 
 def _free(context: llama_cpp.llama_context_p, batch: llama_cpp.llama_batch, model: llama_cpp.llama_model_p) -> None:

@@ -29,8 +29,11 @@ class LocalModel:
         if not model or not vocabulary:
             raise ModelError(f"Cannot load {file}: {last_error()}")
         self.name, self.usage = name or file.stem, Usage()
+        self.identity = f"{file.resolve()} {file.stat().st_size} {file.stat().st_mtime_ns}"
         self._chat = Chat(model, vocabulary)
-        self._context = Context(model, llama_cpp.llama_vocab_n_tokens(vocabulary), threads or usable_cores(), self.usage)
+        self._context = Context(
+            model, llama_cpp.llama_vocab_n_tokens(vocabulary), threads or usable_cores(), self.usage
+        )
         self._lock = RLock()
 
     @contextmanager
@@ -53,6 +56,12 @@ class LocalModel:
                     token = _sample(row, sorted(set(following.values())), asks[index].temperature, random)
                     remaining[index] = {key: rest for key, rest in remaining[index].items() if following[key] == token}
             return [min(left, key=lambda option: len(left[option])) for left in remaining]
+
+    def score(self, prompt: Prompt, continuations: Sequence[str]) -> list[float]:
+        with self._lock:
+            [tokens] = self._prompts([prompt])
+            found = self._context.log_probabilities(tokens, [self._chat.continuation(text) for text in continuations])
+        return np.nan_to_num(found).tolist()
 
     def _prompts(self, prompts: Sequence[Prompt]) -> list[Tokens]:
         for prefix in dict.fromkeys(self._chat.fixed_prefix(prompt) for prompt in prompts if prompt.fixed):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from random import Random
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -53,4 +53,15 @@ class LanguageModel(Protocol):
 
     def choose(self, asks: Sequence[Ask], random: Random) -> list[int]:
         """Answer all `asks` together, each with the position of one of its options."""
+        ...
+
+
+@runtime_checkable
+class ScoringModel(Protocol):
+    """A model whose probabilities can be read. `identity` changes whenever its weights may have."""
+
+    identity: str
+
+    def score(self, prompt: Prompt, continuations: Sequence[str]) -> list[float]:
+        """The log-probability of each continuation of `prompt`."""
         ...

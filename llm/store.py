@@ -44,12 +44,16 @@ def remove(name: str) -> Path:
     return models[name]
 
 
-def load(name: str | Path) -> LanguageModel:
-    """Load a model, fetching it first if it is not cached. See `fetch` for the names taken."""
+def load(name: str | Path, threads: int | None = None) -> LanguageModel:
+    """Load a model, fetching it first if it is not cached. It is a name that `fetch` takes, or a server's URL."""
+    if re.match(r"https?://(?!huggingface\.co/)", str(name)):
+        from .served import ServedModel
+
+        return ServedModel(str(name))
     _need_runtime()
     from .local import LocalModel
 
-    return LocalModel(fetch(name), str(name))
+    return LocalModel(fetch(name), str(name), threads)
 
 
 def fetch(name: str | Path) -> Path:

@@ -60,13 +60,17 @@ def constraints(choices, integers):
         st.builds(Relation, one, st.just("n"), ORDERS, one, st.sampled_from(["n", "maybe"]), st.integers(-1, 1)),
         st.builds(Relation, one, st.just("text"), st.sampled_from(["in", "not in"]), one, st.just("set")),
     )
-    return st.recursive(simple, lambda inner: st.builds(Guard, one, st.none() | TESTS, tuples(inner, max_size=2)), max_leaves=3)
+    return st.recursive(
+        simple, lambda inner: st.builds(Guard, one, st.none() | TESTS, tuples(inner, max_size=2)), max_leaves=3
+    )
 
 
 @st.composite
 def problems(draw):
     cells = draw(st.lists(st.lists(st.fixed_dictionaries(CELLS), max_size=3), min_size=1, max_size=2))
-    tables = [Table(f"t{t}", tuple(row | {"id": f"{t}.{r}"} for r, row in enumerate(rows))) for t, rows in enumerate(cells)]
+    tables = [
+        Table(f"t{t}", tuple(row | {"id": f"{t}.{r}"} for r, row in enumerate(rows))) for t, rows in enumerate(cells)
+    ]
     choices = tuple(
         Choice(f"c{number}", draw(st.sampled_from(tables)), draw(st.booleans()), draw(LETTERS), draw(st.integers(1, 2)))
         for number in range(draw(st.integers(1, 3)))
@@ -75,7 +79,9 @@ def problems(draw):
     names = [choice.name for choice in choices], [integer.name for integer in integers]
     rules = [Rule(f"r{number}", (one,)) for number, one in enumerate(draw(st.lists(constraints(*names), max_size=3)))]
     preferences = draw(tuples(st.builds(Preference, constraints(*names), st.integers(0, 5), st.booleans()), max_size=2))
-    return Problem(choices, tuple(rules), Objective(draw(terms(*names)), preferences, draw(st.integers(0, 9))), integers)
+    return Problem(
+        choices, tuple(rules), Objective(draw(terms(*names)), preferences, draw(st.integers(0, 9))), integers
+    )
 
 
 def assignments(problem):

@@ -28,10 +28,16 @@ class Measure:
         by_name: dict[str, list[Term]] = defaultdict(list)
         for term in terms:
             by_name[term.name].append(Term("", term.column, term.weight, term.where))
-        self._variants = {kind: {tuple(by_name[name]) for name in choices.of_kind(kind)} for kind in ("leg", "stay", "restaurant", "sight")}
+        self._variants = {
+            kind: {tuple(by_name[name]) for name in choices.of_kind(kind)}
+            for kind in ("leg", "stay", "restaurant", "sight")
+        }
 
     def values(self, kind: str, rows: Sequence[Row]) -> list[float]:
-        each = [[sum(parts) for parts in zip(*(self._column(term, rows) for term in terms), strict=True)] or [0] * len(rows) for terms in self._variants[kind]]
+        each = [
+            [sum(parts) for parts in zip(*(self._column(term, rows) for term in terms), strict=True)] or [0] * len(rows)
+            for terms in self._variants[kind]
+        ]
         return each[0] if len(each) == 1 else [min(values) for values in zip(*each, strict=True)] or [0] * len(rows)
 
     @staticmethod
@@ -50,6 +56,8 @@ class Bounds:
         self.covers = [one for one in constraints if isinstance(one, Cover) and "leg" not in map(kind_of, one.choices)]
         self.rows = cache(self._rows)
         self.tests = cache(self._tests)
+        self._night_tests = [tuple(set(self.tests((bed,))) - set(self.tests(choices.beds))) for bed in choices.beds]
+        self._beds = cache(self._least_bed)
         self.covered = cache(self._covered)
         self._best_visit = cache(self._least_visit)
         self._meal_costs = cache(self._costs_of_covering)
@@ -73,14 +81,17 @@ class Bounds:
         rows = (row for kind in set(map(kind_of, one.choices)) for row in self.rows(kind, city))
         return frozenset(value for row in rows for value in one.covered_by(row))
 
-    def beds(self, measure: Measure, city: str) -> list[float]:
-        """By number of nights."""
-        rows = self.rows("stay", city)
+    def beds(self, measure: Measure, city: str) -> list[list[float]]:
+        """One night's bed, by night and by the length of the stop."""
+        return [self._beds(measure, city, tests) for tests in self._night_tests]
+
+    def _least_bed(self, measure: Measure, city: str, tests: tuple[Test, ...]) -> list[float]:
+        rows = [row for row in self.rows("stay", city) if all(test.passes(row) for test in tests)]
         least = [inf] * self._choices.days
         for row, value in zip(rows, measure.values("stay", rows), strict=True):
             if (shortest := row["minimum_nights"] if "minimum_nights" in self.active else 1) < len(least):
                 least[shortest] = min(least[shortest], value)
-        return [inf] + [nights * value for nights, value in enumerate(accumulate(least, min))][1:]
+        return list(accumulate(least, min))
 
     def full_days(self, measure: Measure, city: str) -> list[float]:
         """Meals and sights, by number of days without a move."""
@@ -89,7 +100,10 @@ class Bounds:
         most = min((wants.most_sights if "most_sights" in self.active else None) or inf, self._choices.sights_a_day)
         meals = self._sums(measure, "restaurant", city, "varied_restaurants")
         sights = self._sums(measure, "sight", city, "varied_attractions")
-        return [meals[3 * count] + min(sights[fewest * count : int(most) * count + 1], default=inf) for count in range(days + 1)]
+        return [
+            meals[3 * count] + min(sights[fewest * count : int(most) * count + 1], default=inf)
+            for count in range(days + 1)
+        ]
 
     def _sums(self, measure: Measure, kind: str, city: str, variety: str) -> list[float]:
         """The least sum of any number of picks; infinite where the city runs out."""
@@ -106,7 +120,14 @@ class Bounds:
             for slot in SENSIBLE.windows:
                 is_meal = slot in MEALS
                 for open_in in {row[slot] for row in rows}:
-                    gains[is_meal, open_in] = min([self._best_visit(measure, city)[is_meal] for city in open_in if city != self.offer.request.home], default=0)
+                    gains[is_meal, open_in] = min(
+                        [
+                            self._best_visit(measure, city)[is_meal]
+                            for city in open_in
+                            if city != self.offer.request.home
+                        ],
+                        default=0,
+                    )
                 values += [gains[is_meal, row[slot]] for row in rows]
         return values
 
@@ -134,7 +155,9 @@ class Bounds:
         """For each set of cuisines, as bits, the least extra cost of serving it. Travel days may add meals."""
         rows = self.rows("restaurant", city)
         values = measure.values("restaurant", rows)
-        bits: Callable[[Row], int] = lambda row: sum(1 << bit for bit, one in enumerate(wanted) if one in (row["cuisines"] or ()))  # noqa: E731
+        bits: Callable[[Row], int] = lambda row: sum(
+            1 << bit for bit, one in enumerate(wanted) if one in (row["cuisines"] or ())
+        )  # noqa: E731
         ranked = sorted(zip(values, map(bits, rows), strict=True))
         cheapest_with = {covered: place for place, (_, covered) in reversed(list(enumerate(ranked))) if covered}
         repeats = "varied_restaurants" not in self.active
@@ -142,7 +165,11 @@ class Bounds:
         def cost(chosen: tuple[int, ...]) -> float:
             if ranked and ranked[0][0] < 0:  # Extra meals are a gain, and the legs' bounds have counted it.
                 return 0
-            rest = [ranked[0][0]] * meals if repeats and ranked else [value for place, (value, _) in enumerate(ranked[: meals + 4]) if place not in chosen]
+            rest = (
+                [ranked[0][0]] * meals
+                if repeats and ranked
+                else [value for place, (value, _) in enumerate(ranked[: meals + 4]) if place not in chosen]
+            )
             return sum(ranked[place][0] for place in chosen) + sum(rest[: max(meals - len(chosen), 0)])
 
         base, extras, sets = cost(()), {0: 0.0}, [(0, ())]

@@ -22,7 +22,10 @@ def folded(text: str) -> str:
 
 def number(text: str, decimal_mark: str | None = None) -> Decimal:
     """Read "1,234.50", "1.234,50 €" or "12,5". `decimal_mark`, if known, settles "1,234"."""
-    match = re.fullmatch(r"(?:[^\w\s.,()+-]|[A-Za-z]{1,3}\.?|\s)*([+−-]?\d[\d\s.,'’]*|[+-]?[.,]\d+)(?:[^\w.,()+-]|[^\W\d_]{1,4}\.?|,-)*", text)
+    match = re.fullmatch(
+        r"(?:[^\w\s.,()+-]|[A-Za-z]{1,3}\.?|\s)*([+−-]?\d[\d\s.,'’]*|[+-]?[.,]\d+)(?:[^\w.,()+-]|[^\W\d_]{1,4}\.?|,-)*",
+        text,
+    )
     if not match:
         raise ValueError(f"{text!r} is not a number")
     digits = re.sub(r"[\s'’]", "", match[1]).replace("−", "-").rstrip(".,")
@@ -71,7 +74,10 @@ def date(text: str, day_first: bool | None = None) -> dt.date:
         orders = [False, True] if day_first is None else [day_first]
     try:  # Two different defaults expose a date that lacks a part.
         defaults = dt.datetime(2000, 1, 1), dt.datetime(2004, 3, 2)
-        readings = [{parser.parse(text, default=default, dayfirst=order, ignoretz=True).date() for default in defaults} for order in orders]
+        readings = [
+            {parser.parse(text, default=default, dayfirst=order, ignoretz=True).date() for default in defaults}
+            for order in orders
+        ]
     except (ValueError, OverflowError):
         raise ValueError(f"{text!r} is not a date") from None
     if len(readings[0]) > 1:
@@ -111,11 +117,23 @@ def listed(text: str) -> tuple[str, ...]:
 
 def weekdays(text: str) -> tuple[int, ...]:
     """Days from 0 (Monday), out of "Mon-Fri", "Sat, Sun", "daily", "weekends" or "none"."""
-    named = {"daily": "mon-sun", "every day": "mon-sun", "weekdays": "mon-fri", "weekends": "sat-sun", "none": "", "never": ""}
+    named = {
+        "daily": "mon-sun",
+        "every day": "mon-sun",
+        "weekdays": "mon-fri",
+        "weekends": "sat-sun",
+        "none": "",
+        "never": "",
+    }
     plain = re.sub(r"\s*(?:[-–]|\bto\b)\s*", "-", named.get(text.casefold(), text.casefold()))
     days: set[int] = set()
     for part in filter(None, re.split(r"\band\b|[\s,;/|&.]+", plain)):
-        ends = [day for end in part.split("-") for day, name in enumerate(WEEKDAYS) if len(end) > 1 and f"{name.lower()}s".startswith(end)]
+        ends = [
+            day
+            for end in part.split("-")
+            for day, name in enumerate(WEEKDAYS)
+            if len(end) > 1 and f"{name.lower()}s".startswith(end)
+        ]
         if len(ends) != part.count("-") + 1:
             raise ValueError(f"{part!r} is not a weekday, such as Mon or Mon-Fri")
         days |= {(ends[0] + step) % 7 for step in range((ends[-1] - ends[0]) % 7 + 1)}

@@ -21,7 +21,7 @@ def day_and_slot(name: str) -> tuple[int, str]:
 
 @lru_cache(4096)
 def kind_of(name: str) -> str:
-    """"leg", "stay", "restaurant" or "sight"."""
+    """ "leg", "stay", "restaurant" or "sight"."""
     return KIND_OF_SLOT.get(name.partition(".")[2], "sight")
 
 

@@ -19,9 +19,13 @@ def _same_words(first: list[str], second: list[str]) -> bool:
     """Names that differ in a whole word are different places, however alike they look."""
     if "".join(first) == "".join(second):
         return True
-    only_first, only_second = [word for word in first if word not in second], [word for word in second if word not in first]
+    only_first, only_second = (
+        [word for word in first if word not in second],
+        [word for word in second if word not in first],
+    )
     return len(only_first) == len(only_second) and all(
-        fuzz.ratio(one, other) >= SAME_WORD and not one.isdigit() for one, other in zip(only_first, only_second, strict=True)
+        fuzz.ratio(one, other) >= SAME_WORD and not one.isdigit()
+        for one, other in zip(only_first, only_second, strict=True)
     )
 
 
@@ -34,5 +38,7 @@ def near_duplicates(names: Sequence[str], similarity: float = SIMILARITY) -> lis
     for first, second in zip(*alike.nonzero(), strict=True):
         if first < second and _same_words(words[first], words[second]):
             group[second] = group[first]
-    grouped = (tuple(name for name, leader in zip(names, group, strict=True) if leader == one) for one in sorted(set(group)))
+    grouped = (
+        tuple(name for name, leader in zip(names, group, strict=True) if leader == one) for one in sorted(set(group))
+    )
     return [members for members in grouped if len(members) > 1]

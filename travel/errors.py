@@ -28,7 +28,9 @@ def invalid(error: ValidationError, what: str) -> InputError:
 def near_matches(name: str, known: Iterable[str]) -> list[str]:
     from rapidfuzz import fuzz, process, utils
 
-    found = process.extract(name, list(known), scorer=fuzz.ratio, processor=utils.default_process, limit=3, score_cutoff=65)
+    found = process.extract(
+        name, list(known), scorer=fuzz.ratio, processor=utils.default_process, limit=3, score_cutoff=65
+    )
     return [match for match, _, _ in found]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import inf
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from .bounds import Bounds, Measure
 from .choices import Choices
@@ -27,7 +28,9 @@ class Network:
     def __init__(self, bounds: Bounds, measures: Sequence[Measure], choices: Choices) -> None:
         self._bounds, self.measures, self._choices = bounds, measures, choices
         self.request = request = bounds.offer.request
-        self.cities = [city for city in bounds.offer.cities if np.isfinite(bounds.beds(measures[0], city)).any()]
+        self.cities = [
+            city for city in bounds.offer.cities if any(night[-1] < inf for night in bounds.beds(measures[0], city))
+        ]
         self.by_car = (True, False) if "consistent_transport" in bounds.active else (None,)
         self.city_of = np.tile(np.arange(len(self.cities)), len(self.by_car))
         home, last = request.home, request.days
@@ -47,21 +50,34 @@ class Network:
         arrival, nights = np.ogrid[: days + 1, :days]
         if not self.cities:
             return np.zeros((len(self.measures), 0, days + 1, days))
-        beds = np.reshape([[self._bounds.beds(one, city) for city in self.cities] for one in self.measures], shape)
-        visits = np.reshape([[self._bounds.full_days(one, city) for city in self.cities] for one in self.measures], shape)
-        stops = beds[:, :, nights] + visits[:, :, np.clip(self.full_days(arrival, nights), 0, days)]
+        beds = np.array([[self._bounds.beds(one, city) for city in self.cities] for one in self.measures], float)
+        stays = np.full((*beds.shape[:2], days + 1, days), inf)
+        for length in range(1, days):
+            stays[:, :, 1 : days - length + 1, length] = sliding_window_view(beds[..., length], length, axis=2).sum(
+                axis=3
+            )
+        visits = np.reshape(
+            [[self._bounds.full_days(one, city) for city in self.cities] for one in self.measures], shape
+        )
+        stops = stays + visits[:, :, np.clip(self.full_days(arrival, nights), 0, days)]
         if "nights" in self._bounds.active:
             for position, city in enumerate(self.cities):
                 if asked := self.request.requirements.nights.get(city):
                     stops[:, position, :, np.arange(days) != asked] = inf
-        return np.where(arrival + nights <= days, stops, inf)
+        return stops
 
     def _ends(self, day: int, pairs: list[tuple[str, str]]) -> np.ndarray:
         offer, leg = self._bounds.offer, self._choices.legs[day - 1 : day]
         listed = [self._bounds.passing(leg, offer.legs(day, *pair)) for pair in pairs]
-        least = self._least([row for rows in listed for row in rows], [city for city, rows in enumerate(listed) for _ in rows], len(pairs))
+        least = self._least(
+            [row for rows in listed for row in rows],
+            [city for city, rows in enumerate(listed) for _ in rows],
+            len(pairs),
+        )
         staying = np.array([start == end for start, end in pairs], bool)
-        return np.where(staying & np.isfinite(least), 0, least).reshape(len(self.measures), -1)  # `stop` counts such a day.
+        return np.where(staying & np.isfinite(least), 0, least).reshape(
+            len(self.measures), -1
+        )  # `stop` counts such a day.
 
     def _moves(self) -> dict[int, np.ndarray]:
         offer, legs, count = self._bounds.offer, self._choices.legs, len(self.cities)
@@ -71,13 +87,18 @@ class Network:
             rows = self._bounds.passing(names, rows)
             return self._least(rows, [place[row["start"]] * count + place[row["end"]] for row in rows], count * count)
 
-        roads = matrices(legs[1:-1], [row for start in place for end in place if start != end for row in offer.road_legs(start, end)])
+        roads = matrices(
+            legs[1:-1], [row for start in place for end in place if start != end for row in offer.road_legs(start, end)]
+        )
         scheduled: dict[int, list[Row]] = {day: [] for day in range(2, len(legs))}
         for (day, start, end), rows in offer.services.items():
             if day in scheduled and start in place and end in place and start != end:
                 scheduled[day] += rows
         shape = len(self.measures), len(self.by_car), count, count
-        return {day: (np.minimum(roads, matrices(legs[day - 1 : day], rows)) if rows else roads).reshape(shape) for day, rows in scheduled.items()}
+        return {
+            day: (np.minimum(roads, matrices(legs[day - 1 : day], rows)) if rows else roads).reshape(shape)
+            for day, rows in scheduled.items()
+        }
 
     def _least(self, rows: list[Row], cells: list[int], size: int) -> np.ndarray:
         """[measure, by car, cell]: the least value among the rows that fall in each cell."""

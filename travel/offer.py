@@ -32,7 +32,9 @@ def usable_places(catalogue: Catalogue, kind: str, city: str) -> list[Any]:
         first = {place.name: place for place in reversed(listed)}
         earlier, found = "", []
         for place in listed:
-            if first[place.name] is place and not (catalogue.matched_loosely and place.name.split("\n")[-1].strip() in earlier):
+            if first[place.name] is place and not (
+                catalogue.matched_loosely and place.name.split("\n")[-1].strip() in earlier
+            ):
                 found.append(place)
             earlier += f"\0{place.name}"
         return found
@@ -41,7 +43,13 @@ def usable_places(catalogue: Catalogue, kind: str, city: str) -> list[Any]:
 
 
 class Offer:
-    def __init__(self, catalogue: Catalogue, request: Request, likings: Mapping[str, Liking] | None = None, similarity: float = SIMILARITY) -> None:
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        request: Request,
+        likings: Mapping[str, Liking] | None = None,
+        similarity: float = SIMILARITY,
+    ) -> None:
         self.catalogue, self.request, self.likings, self.similarity = catalogue, request, likings or {}, similarity
         self.party = Party.of(request.people_number, catalogue)
         self.cities = destination_cities(request, catalogue)
@@ -73,7 +81,9 @@ class Offer:
         if self.request.days > 1 or not self.request.travels_back:
             return self._one_way(day, start, end)
         if self.request.requirements.shape == "booked":
-            return [rows.staying_row(end, day, SENSIBLE) | {"mode": "booked", "moves": True, "start": start, "end": start}]
+            return [
+                rows.staying_row(end, day, SENSIBLE) | {"mode": "booked", "moves": True, "start": start, "end": start}
+            ]
         pairs = ((out, back) for out in self._one_way(day, start, end) for back in self._one_way(day, end, start))
         trips = (rows.day_trip_row(out, back, SENSIBLE) for out, back in pairs if out["mode"] == back["mode"])
         return [trip for trip in trips if any(trip[slot] for slot in SENSIBLE.windows)]
@@ -90,7 +100,11 @@ class Offer:
         dates, found = self.request.date, defaultdict(list)
         day_of = {date: day for day, date in enumerate(dates, 1)}
         for service in self.catalogue.timetable.among((self.request.home, *self.cities), dates):
-            days = [day_of.get(service.date)] if service.date else [day_of[date] for date in dates if service.runs_on(date)]
+            days = (
+                [day_of.get(service.date)]
+                if service.date
+                else [day_of[date] for date in dates if service.runs_on(date)]
+            )
             row = rows.service_row(service, self.party, SENSIBLE)
             for day in filter(None, days):
                 found[day, service.start, service.end].append(row)
@@ -105,7 +119,11 @@ class Offer:
         departures = drive_departures(road.minutes)
         if earliest and clock(earliest) not in departures and clock(earliest) + road.minutes <= 30 * 60:
             departures.append(clock(earliest))
-        return [rows.road_row(road, mode, fare, departs, self.party, SENSIBLE) for mode, fare in rows.road_fares(road) for departs in departures]
+        return [
+            rows.road_row(road, mode, fare, departs, self.party, SENSIBLE)
+            for mode, fare in rows.road_fares(road)
+            for departs in departures
+        ]
 
     def _table(self, kind: str, city: str) -> Table:
         places = usable_places(self.catalogue, kind, city)

@@ -20,7 +20,9 @@ def _one_or_many(value: Any) -> Any:
     return (value,) if isinstance(value, str) else value
 
 
-Amount = Annotated[float, Field(ge=0, le=10**11, allow_inf_nan=False), AfterValidator(lambda x: int(x) if x == int(x) else x)]
+Amount = Annotated[
+    float, Field(ge=0, le=10**11, allow_inf_nan=False), AfterValidator(lambda x: int(x) if x == int(x) else x)
+]
 Name = Annotated[str, Field(min_length=1, max_length=300)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(_one_or_many), Field(max_length=MOST_LISTED)]
 Wishes = Annotated[tuple[Name, ...], BeforeValidator(_one_or_many), Field(max_length=MOST_WISHES)]
@@ -56,6 +58,7 @@ class Requirements(_Fields):
     cities_in_order: bool = False
     nights: dict[Name, Annotated[int, Field(ge=1, le=MOST_DAYS)]] = {}
     must_see: Names = ()
+    keep: dict[Annotated[str, Field(pattern=r"^day\d+\.\w+$")], Name] = {}
     avoid_places: Names = ()
     avoid_cities: Names = ()
     avoid_cuisines: Names = ()
@@ -131,7 +134,10 @@ class Request(_Fields):
 
     def get(self, field: str) -> Any:
         """A field by its plain name, wherever it is kept."""
-        return getattr({"local_constraint": self.local_constraint, "requirements": self.requirements}.get(HOME_OF[field], self), field)
+        return getattr(
+            {"local_constraint": self.local_constraint, "requirements": self.requirements}.get(HOME_OF[field], self),
+            field,
+        )
 
     def changed(self, **changes: Any) -> Self:
         """A copy with other values for fields given by their plain names; None restores a default."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from ..constraints import Constraint, Cover, Filter, Guard, Linear, Rule, Test, scaled, total
+from ..constraints import Constraint, Cover, Filled, Filter, Guard, Linear, Rule, Test, scaled, total
 from .catalogues.records import ENTIRE, PRIVATE, SHARED
 from .cells import MINOR_UNITS, clock
 from .choices import Choices
@@ -13,8 +13,18 @@ from .phrases import joined, money
 from .request import Request
 from .score import cost_terms
 
-ROOM_TYPES = {"entire room": (ENTIRE,), "private room": (PRIVATE,), "shared room": (SHARED,), "not shared room": (ENTIRE, PRIVATE)}
-ROOM_WORDS = {"entire room": "an entire place", "private room": "a private room", "shared room": "a shared room", "not shared room": "not a shared room"}
+ROOM_TYPES = {
+    "entire room": (ENTIRE,),
+    "private room": (PRIVATE,),
+    "shared room": (SHARED,),
+    "not shared room": (ENTIRE, PRIVATE),
+}
+ROOM_WORDS = {
+    "entire room": "an entire place",
+    "private room": "a private room",
+    "shared room": "a shared room",
+    "not shared room": "not a shared room",
+}
 
 
 @dataclass(frozen=True)
@@ -63,6 +73,14 @@ def _in_order(cities: tuple[str, ...], trip: Choices) -> Iterator[Constraint]:
     for earlier, later in combinations(cities, 2):
         for day, leg in enumerate(trip.legs[:-1], 1):
             yield Guard(leg, Test("reaches", "==", later), (Filter(trip.legs[day:-1], Test("reaches", "!=", earlier)),))
+
+
+def _kept(ids: dict[str, str], trip: Choices) -> Iterator[Constraint]:
+    ids = {name: kept for name, kept in ids.items() if name in trip.everything}
+    yield Filled(tuple(ids))
+    yield from (Filter((name,), Test("id", "==", kept)) for name, kept in ids.items())
+    # The filters imply this, but it tells the route search which cities are needed.
+    yield Cover(trip.places, "id", tuple(dict.fromkeys(kept for name, kept in ids.items() if name in trip.places)))
 
 
 REQUIREMENTS = (
@@ -121,9 +139,17 @@ REQUIREMENTS = (
         "nights",
         "nights",
         lambda nights, _: joined(f"{count} night{'s' * (count > 1)} in {city}" for city, count in nights.items()),
-        lambda nights, trip: [Linear(total(trip.legs[:-1], where=Test("end", "==", city)), count, count) for city, count in nights.items()],
+        lambda nights, trip: [
+            Linear(total(trip.legs[:-1], where=Test("end", "==", city)), count, count) for city, count in nights.items()
+        ],
     ),
-    Requirement("must_see", "must_see", lambda names, _: f"a visit to {joined(names)}", lambda names, trip: [Cover(trip.places, "name", names)]),
+    Requirement(
+        "must_see",
+        "must_see",
+        lambda names, _: f"a visit to {joined(names)}",
+        lambda names, trip: [Cover(trip.places, "name", names)],
+    ),
+    Requirement("keep", "keep", lambda ids, _: f"keeping {joined(dict.fromkeys(ids.values()))}", _kept),
     Requirement(
         "avoid_places",
         "avoid_places",
@@ -188,7 +214,9 @@ REQUIREMENTS = (
         "fewest_sights",
         "fewest_sights",
         lambda count, _: f"at least {count} sight{'s' * (count > 1)} on a full day",
-        lambda count, trip: [Guard(leg, Test("moves", "==", False), (Linear(sights, at_least=count),)) for leg, sights in _each_day(trip)],
+        lambda count, trip: [
+            Guard(leg, Test("moves", "==", False), (Linear(sights, at_least=count),)) for leg, sights in _each_day(trip)
+        ],
     ),
 )
 REQUIREMENT = {requirement.rule: requirement for requirement in REQUIREMENTS}

@@ -12,7 +12,8 @@ def resolved(request: Request, catalogue: Catalogue) -> Request:
     """The request with the catalogue's spellings. An unknown city or place is an error that gives near matches."""
     wants, cuisines = request.requirements, {folded(cuisine): cuisine for cuisine in catalogue.cuisines}
     changes = {
-        "org": request.org and (catalogue.city(request.org) if wants.shape in ("round trip", "one way") else request.org),
+        "org": request.org
+        and (catalogue.city(request.org) if wants.shape in ("round trip", "one way") else request.org),
         "cities": tuple(dict.fromkeys(catalogue.city(city, "cities") for city in (*wants.cities, *wants.nights))),
         "nights": {catalogue.city(city): nights for city, nights in wants.nights.items()},
         "avoid_cities": tuple(catalogue.city(city, "avoid_cities") for city in wants.avoid_cities),
@@ -66,9 +67,16 @@ def place_names(catalogue: Catalogue) -> dict[str, str]:
     """The names of all sights, restaurants and stays, by their folded form."""
 
     def names() -> Iterable[str]:
-        return (place.name for kind in ("stay", "restaurant", "sight") for city in catalogue.places(kind).values() for place in city)
+        return (
+            place.name
+            for kind in ("stay", "restaurant", "sight")
+            for city in catalogue.places(kind).values()
+            for place in city
+        )
 
-    return catalogue.remembered("place names", lambda: {folded(name): name for name in names()} | {name: name for name in names()})
+    return catalogue.remembered(
+        "place names", lambda: {folded(name): name for name in names()} | {name: name for name in names()}
+    )
 
 
 def _place(name: str, catalogue: Catalogue, field: str) -> str:

@@ -83,7 +83,9 @@ def _tightened(network: Network, bounds: Bounds, route: Route, totals: list[floa
     return totals[0] if all(total <= one.limit for total, one in zip(totals, network.measures, strict=True)) else inf
 
 
-def _beam(network: Network, bounds: Bounds, rests: list[np.ndarray], required: set[str], width: int) -> tuple[Iterator[tuple[list[float], Route]], float]:
+def _beam(
+    network: Network, bounds: Bounds, rests: list[np.ndarray], required: set[str], width: int
+) -> tuple[Iterator[tuple[list[float], Route]], float]:
     """The best `width` routes with their bounds by measure, and the lowest bound of any route left out."""
     cities, city_of, request = network.cities, network.city_of, network.request
     limits = np.array([measure.limit for measure in network.measures])[:, None, None, None]
@@ -115,7 +117,9 @@ def _beam(network: Network, bounds: Bounds, rests: list[np.ndarray], required: s
     spent = spent + network.leave[:, path[:, -1, 0]]
 
     def route(steps: list[list[int]]) -> Route:
-        return Route(tuple((cities[city_of[node]], nights) for node, nights in steps), network.by_car[steps[0][0] // len(cities)])
+        return Route(
+            tuple((cities[city_of[node]], nights) for node, nights in steps), network.by_car[steps[0][0] // len(cities)]
+        )
 
     return ((totals, route(steps)) for totals, steps in zip(spent.T.tolist(), path.tolist(), strict=True)), float(cut)
 

@@ -16,7 +16,15 @@ SEATS = {"self-driving": 5, "taxi": 4}
 LIGHT_FARE = frozenset({"cafe", "café", "bakery", "tea", "desserts", "breakfast", "coffee", "brunch"})
 ANY_DATE = "any"
 OWN_LODGING = "Your own lodging"
-NOT_A_JOURNEY = {"date": ANY_DATE, "departs": DAY, "arrives": 0, "minutes": 0, "drive_minutes": 0, "km": None, "number": ""}
+NOT_A_JOURNEY = {
+    "date": ANY_DATE,
+    "departs": DAY,
+    "arrives": 0,
+    "minutes": 0,
+    "drive_minutes": 0,
+    "km": None,
+    "number": "",
+}
 
 
 class Party(NamedTuple):
@@ -54,7 +62,12 @@ def _place(place: Stay | Restaurant | Sight) -> Row:
 
 def stay_row(stay: Stay, party: Party) -> Row:
     rooms = ceil(party.people / stay.occupancy)
-    terms = {"room_type": stay.room_type, "forbids": stay.forbids, "minimum_nights": stay.minimum_nights, "rooms": rooms}
+    terms = {
+        "room_type": stay.room_type,
+        "forbids": stay.forbids,
+        "minimum_nights": stay.minimum_nights,
+        "rooms": rooms,
+    }
     return _place(stay) | terms | party.pays(stay.price * rooms, score.stay_points(stay.rating))
 
 
@@ -70,7 +83,11 @@ def meal_row(restaurant: Restaurant, party: Party) -> Row:
 
 def sight_row(sight: Sight, party: Party, rank: int = 0, area: int = 0, km_from_centre: float = 0) -> Row:
     terms = {"area": f"{sight.city} {area}", "closed": tuple(WEEKDAYS[day] for day in sight.closed)}
-    return _place(sight) | terms | party.pays(sight.price * party.people, score.sight_points(sight.rating, rank, km_from_centre))
+    return (
+        _place(sight)
+        | terms
+        | party.pays(sight.price * party.people, score.sight_points(sight.rating, rank, km_from_centre))
+    )
 
 
 def _journey(mode: str, start: str, end: str, departs: int, arrives: int, hours: Hours) -> Row:
@@ -98,7 +115,9 @@ def service_row(service: Service, party: Party, hours: Hours) -> Row:
 
 
 def road_fares(road: Road) -> list[tuple[str, int]]:
-    return [(mode, fare) for mode, fare in zip(ROAD_MODES, (road.car_fare, road.taxi_fare), strict=True) if fare is not None]
+    return [
+        (mode, fare) for mode, fare in zip(ROAD_MODES, (road.car_fare, road.taxi_fare), strict=True) if fare is not None
+    ]
 
 
 def road_row(road: Road, mode: str, fare: int, departs: int, party: Party, hours: Hours) -> Row:
@@ -113,7 +132,9 @@ def road_row(road: Road, mode: str, fare: int, departs: int, party: Party, hours
         "minutes": road.minutes,
         "drive_minutes": road.minutes,
         "km": None if road.km is None else scaled(road.km),
-        **party.pays(fare * ceil(party.people / SEATS[mode]), score.journey_points(mode, departs, arrives, road.minutes)),
+        **party.pays(
+            fare * ceil(party.people / SEATS[mode]), score.journey_points(mode, departs, arrives, road.minutes)
+        ),
     }
 
 
@@ -140,4 +161,10 @@ def day_trip_row(out: Row, back: Row, hours: Hours) -> Row:
     summed = {column: out[column] + back[column] for column in ("cost", "score")}
     names = {column: f"{out[column]}, back by {back[column]}" for column in ("id", "name")}
     longest = max(out["drive_minutes"], back["drive_minutes"])
-    return out | slots | summed | names | {"end": back["end"], "arrives": back["arrives"], "drive_minutes": longest, "parts": (out, back)}
+    return (
+        out
+        | slots
+        | summed
+        | names
+        | {"end": back["end"], "arrives": back["arrives"], "drive_minutes": longest, "parts": (out, back)}
+    )

@@ -3,7 +3,19 @@
 from functools import lru_cache
 from itertools import pairwise
 
-from ..constraints import AllDifferent, Constraint, Filled, Filter, Guard, Linear, Relation, Rule, RunLength, Test, total
+from ..constraints import (
+    AllDifferent,
+    Constraint,
+    Filled,
+    Filter,
+    Guard,
+    Linear,
+    Relation,
+    Rule,
+    RunLength,
+    Test,
+    total,
+)
 from .catalogues import Catalogue
 from .cells import WEEKDAYS
 from .choices import Choices, day_and_slot
@@ -48,9 +60,13 @@ def in_catalogue(request: Request, catalogue: Catalogue, choices: Choices) -> Ru
     """A choice can only pick a row, so what remains is that the row exists on that date."""
     dates = list(zip(choices.legs, request.date, strict=True))
     constraints = [Filter((leg,), Test("date", "in", (date.isoformat(), ANY_DATE))) for leg, date in dates]
-    if catalogue.remembered("closing days", lambda: any(one.closed for city in catalogue.sights.values() for one in city)):
+    if catalogue.remembered(
+        "closing days", lambda: any(one.closed for city in catalogue.sights.values() for one in city)
+    ):
         weekdays = (WEEKDAYS[date.weekday()] for date in request.date)
-        constraints += [Filter(choices.sights_on(day), Test("closed", "lacks", name)) for day, name in enumerate(weekdays, 1)]
+        constraints += [
+            Filter(choices.sights_on(day), Test("closed", "lacks", name)) for day, name in enumerate(weekdays, 1)
+        ]
     return Rule("in_catalogue", (*constraints, Filter(choices.legs, Test("mode", "!=", "unknown"))))
 
 
@@ -59,7 +75,10 @@ def current_city(choices: Choices) -> Rule:
     """A leg has a column for each slot, with the cities where the party can be at that hour."""
     beds = (Relation(bed, "city", "==", leg, "end") for bed, leg in zip(choices.beds, choices.legs, strict=False))
     visits = ((name, *day_and_slot(name)) for name in choices.meals + choices.sights)
-    return Rule("current_city", (*beds, *(Relation(name, "city", "in", choices.legs[day - 1], slot) for name, day, slot in visits)))
+    return Rule(
+        "current_city",
+        (*beds, *(Relation(name, "city", "in", choices.legs[day - 1], slot) for name, day, slot in visits)),
+    )
 
 
 @lru_cache(256)
@@ -81,7 +100,10 @@ def varied_attractions(choices: Choices) -> Rule:
 def consistent_transport(choices: Choices) -> Rule:
     """A party that drives its own car on one leg drives on all."""
     with_the_car = Filter(choices.legs, Test("mode", "in", ("self-driving", *FREE_OF_THE_CAR)))
-    return Rule("consistent_transport", tuple(Guard(leg, Test("mode", "==", "self-driving"), (with_the_car,)) for leg in choices.legs))
+    return Rule(
+        "consistent_transport",
+        tuple(Guard(leg, Test("mode", "==", "self-driving"), (with_the_car,)) for leg in choices.legs),
+    )
 
 
 def minimum_nights(choices: Choices) -> Rule:

@@ -59,16 +59,26 @@ def _standing(choices: Choices, stops: int) -> Objective:
             preferences.append(Preference(Guard(legs[day - 1], staying, (same_bed,)), CHANGE_OF_BED))
         if day < choices.days and stops > 1:
             settled = Filter(legs[day : day + even_share(choices.days, stops) - 1], staying)
-            preferences.append(Preference(Guard(legs[day - 1], Test("moves", "==", True) if day > 1 else None, (settled,)), SHORT_STOP))
+            preferences.append(
+                Preference(Guard(legs[day - 1], Test("moves", "==", True) if day > 1 else None, (settled,)), SHORT_STOP)
+            )
     thirds = (choice_name(day, "sight3") for day in range(1, choices.days + 1))
     terms = total(choices.everything, "score") + total(thirds, weight=-THIRD_SIGHT)
     return Objective.maximise(terms, tuple(preferences), TOLERANCE)
 
 
-def best(choices: Choices, stops: int, near_duplicates: Iterable[tuple[str, tuple[str, ...]]] = (), wishes: Iterable[str] = (), repeats: bool = False) -> Objective:
+def best(
+    choices: Choices,
+    stops: int,
+    near_duplicates: Iterable[tuple[str, tuple[str, ...]]] = (),
+    wishes: Iterable[str] = (),
+    repeats: bool = False,
+) -> Objective:
     """Its loss is minus the score. `near_duplicates` are groups of ids, each with its kind, that are one place."""
     standing = _standing(choices, stops)
-    once = (Linear(total(choices.of_kind(kind), where=Test("id", "in", ids)), at_most=1) for kind, ids in near_duplicates)
+    once = (
+        Linear(total(choices.of_kind(kind), where=Test("id", "in", ids)), at_most=1) for kind, ids in near_duplicates
+    )
     preferences = (
         *(Preference(constraint, NEAR_DUPLICATE, firm=True) for constraint in once),
         *(Preference(Cover(choices.places, "serves", (wish,)), WISH_UNMET, firm=True) for wish in wishes),

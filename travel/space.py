@@ -35,7 +35,12 @@ class Space:
             self._problem([[]] * self.request.days, [offer.cities] * self.request.days, {})
 
     def best(self, cities: Iterable[str] = ()) -> Objective:
-        groups = [(kind, ids) for city in cities for kind in ("restaurant", "sight") for ids in self.offer.near_duplicates(kind, city)]
+        groups = [
+            (kind, ids)
+            for city in cities
+            for kind in ("restaurant", "sight")
+            for ids in self.offer.near_duplicates(kind, city)
+        ]
         repeats = self.request.requirements.allow_repeats
         served = dict.fromkeys(wish for liking in self.offer.likings.values() for wish in liking.serves)
         return score.best(self.choices, self.request.visiting_city_number, () if repeats else groups, served, repeats)
@@ -46,16 +51,28 @@ class Space:
 
     def network(self, objective: Objective | None = None) -> Network:
         sums = (one for rule in self.rules for one in rule.constraints if isinstance(one, Linear))
-        limits = [Measure(one.terms, self.choices, one.at_most) for one in sums if one.at_most is not None and one.at_least is None]
-        network = Network(self.bounds, [Measure((objective or self.objective()).terms, self.choices), *limits], self.choices)
+        limits = [
+            Measure(one.terms, self.choices, one.at_most)
+            for one in sums
+            if one.at_most is not None and one.at_least is None
+        ]
+        network = Network(
+            self.bounds, [Measure((objective or self.objective()).terms, self.choices), *limits], self.choices
+        )
         if self.goal == "best" and objective is None and (stops := self.request.visiting_city_number) > 1:
-            network.stop[0] += score.SHORT_STOP * (np.arange(self.request.days) < score.even_share(self.request.days, stops))
+            network.stop[0] += score.SHORT_STOP * (
+                np.arange(self.request.days) < score.even_share(self.request.days, stops)
+            )
         return network
 
-    def skeletons(self, network: Network | None = None, in_loss: Callable[[float], float] = float) -> Iterator[Skeleton]:
+    def skeletons(
+        self, network: Network | None = None, in_loss: Callable[[float], float] = float
+    ) -> Iterator[Skeleton]:
         """`in_loss` turns the bounds of another `network` into the units that its planner counts in."""
         if self.request.days == 1:
-            day_trips = (Route(((city, 0),), None) for city in self.offer.cities)
+            day_trips = (
+                Route(((city, 0),), None) for city in self.offer.cities if self.request.visiting_city_number == 1
+            )
             yield from (Skeleton(route.stops[0][0], partial(self.problem, route)) for route in day_trips)
             return
         for bound, floor, route in routes(network or self.network(), self.bounds):
@@ -70,12 +87,17 @@ class Space:
         days = list(enumerate(zip(starts, ends, strict=True), 1))
         legs = [[leg for leg in self.offer.legs(day, *pair) if suits(leg, route.by_car)] for day, pair in days]
         nights = dict(route.stops)
-        return self._problem(legs, [tuple(city for city in dict.fromkeys(pair) if city in nights) for _, pair in days], nights)
+        return self._problem(
+            legs, [tuple(city for city in dict.fromkeys(pair) if city in nights) for _, pair in days], nights
+        )
 
     def whole_problem(self) -> Problem:
         """One problem over all routes. It is slow to solve, and is what the skeletons are tested against."""
         ends = tuple(dict.fromkeys((self.request.home, *self.offer.cities)))
-        legs = [[leg for start in ends for end in ends for leg in self.offer.legs(day, start, end)] for day in range(1, self.request.days + 1)]
+        legs = [
+            [leg for start in ends for end in ends for leg in self.offer.legs(day, start, end)]
+            for day in range(1, self.request.days + 1)
+        ]
         return self._problem(legs, [self.offer.cities] * self.request.days, {})
 
     def _problem(self, legs: list[list[Row]], cities: list[tuple[str, ...]], nights: Mapping[str, int]) -> Problem:
@@ -88,7 +110,11 @@ class Space:
             if kind == "leg":
                 return Choice(name, Table(f"legs of day {day}", tuple(legs[day - 1])), False, ASPECTS[kind], day)
             if (kind, among) not in tables:
-                longest = nights.get(among[0], inf) if among and kind == "stay" and "minimum_nights" in self.bounds.active else inf
+                longest = (
+                    nights.get(among[0], inf)
+                    if among and kind == "stay" and "minimum_nights" in self.bounds.active
+                    else inf
+                )
                 tables[kind, among] = self._table(kind, among, longest)
             return Choice(name, tables[kind, among], kind != "stay", ASPECTS[kind], day)
 
@@ -108,4 +134,7 @@ class Space:
         if len(cities) == 1 and longest_stay == inf:
             return self.offer.table(kind, cities[0])
         rows = (row for city in cities for row in self.offer.table(kind, city).rows)
-        return Table(f"{kind}s in {' and '.join(cities)}", tuple(row for row in rows if row.get("minimum_nights", 0) <= longest_stay))
+        return Table(
+            f"{kind}s in {' and '.join(cities)}",
+            tuple(row for row in rows if row.get("minimum_nights", 0) <= longest_stay),
+        )

@@ -78,9 +78,11 @@ class Record(NamedTuple):
 
 
 class Sheet:
-    """A table whose header has been found."""
+    """A table whose header has been found. With `ragged`, rows that are too wide are the caller's to report."""
 
-    def __init__(self, source: str, rows: Iterable[Sequence[str]], columns: Columns, separator: str = "") -> None:
+    def __init__(
+        self, source: str, rows: Iterable[Sequence[str]], columns: Columns, separator: str = "", *, ragged: bool = False
+    ) -> None:
         self.source, self.separator = source, separator
         rows = list(rows)
         self.header_row, self.positions = _find_header(rows, columns)
@@ -92,10 +94,17 @@ class Sheet:
         if twice := [name for name, position in self.positions.items() if keys.count(keys[position]) > 1]:
             raise InputError(f"{source} has two columns for {twice[0]!r}.")
         numbered = enumerate(rows[self.header_row + 1 :], self.header_row + 2)
-        self.records = [Record(self, number, row) for number, row in numbered if any(map(str.strip, row)) and row != self.header]
-        for record in self.records:
-            if len(record.values) > len(keys) and any(map(str.strip, record.values[len(keys) :])):
-                raise InputError(f"{source}, row {record.number}: more cells than headers; quote cells that hold {separator!r}.")
+        self.records = [
+            Record(self, number, row) for number, row in numbered if any(map(str.strip, row)) and row != self.header
+        ]
+        for record in () if ragged else self.records:
+            self.check_width(record)
+
+    def check_width(self, record: Record) -> None:
+        if len(record.values) > len(self.header) and any(map(str.strip, record.values[len(self.header) :])):
+            raise InputError(
+                f"{self.source}, row {record.number}: more cells than headers; quote cells that hold {self.separator!r}."
+            )
 
     def column(self, name: str) -> list[str]:
         return [record.text(name) for record in self.records]
@@ -103,7 +112,9 @@ class Sheet:
     @cached_property
     def decimal_mark(self) -> str | None:
         """The mark that the table's unambiguous numbers use; else the one that goes with its separator."""
-        found = (re.fullmatch(r"\W*\d[\d.,]*([.,])\d\d?\W*", cell) for record in self.records[:500] for cell in record.values)
+        found = (
+            re.fullmatch(r"\W*\d[\d.,]*([.,])\d\d?\W*", cell) for record in self.records[:500] for cell in record.values
+        )
         marks = {match[1] for match in found if match and not re.search(r"\d\.\d\d?\.\d", match[0])}
         return marks.pop() if len(marks) == 1 else "." if self.separator in ("", ",") and not marks else None
 
@@ -111,14 +122,22 @@ class Sheet:
         return float(cells.number(text, self.decimal_mark))
 
     def money(self, text: str) -> int:
-        return int(text) * cells.MINOR_UNITS if text.isdecimal() and len(text) < 10 else cells.money(text, self.decimal_mark)
+        return (
+            int(text) * cells.MINOR_UNITS
+            if text.isdecimal() and len(text) < 10
+            else cells.money(text, self.decimal_mark)
+        )
 
     def whole(self, text: str) -> int:
         return cells.whole(text, self.decimal_mark)
 
     def dates(self, column: str) -> Callable[[str], "cells.dt.date"]:
         """A parser for a column of dates, which takes the order of day and month from those that show it."""
-        pairs = [(int(a), int(b)) for text in set(self.column(column)) for a, b in re.findall(r"(?<![\d/-])(\d\d?)[/-](\d\d?)[/-]\d", text)]
+        pairs = [
+            (int(a), int(b))
+            for text in set(self.column(column))
+            for a, b in re.findall(r"(?<![\d/-])(\d\d?)[/-](\d\d?)[/-]\d", text)
+        ]
         orders = {first > 12 for first, second in pairs if max(first, second) > 12}
         day_first = orders.pop() if len(orders) == 1 else None
         return lambda text: cells.date(text, day_first)
@@ -127,7 +146,9 @@ class Sheet:
 def _find_header(rows: Sequence[Sequence[str]], columns: Columns) -> tuple[int, dict[str, int]]:
     """The first row that names all required columns and the most others."""
     matches = [columns.match(row) for row in rows[:HEADER_WITHIN]] or [{}]
-    best = max(range(len(matches)), key=lambda row: (sum(name in matches[row] for name in columns.required), len(matches[row])))
+    best = max(
+        range(len(matches)), key=lambda row: (sum(name in matches[row] for name in columns.required), len(matches[row]))
+    )
     return best, matches[best]
 
 
@@ -142,7 +163,7 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def parse_csv(text: str, source: str, columns: Columns) -> Sheet:
+def parse_csv(text: str, source: str, columns: Columns, *, ragged: bool = False) -> Sheet:
     """The separator is the one under which a header appears."""
     csv.field_size_limit(LARGEST_FILE)  # The default, 128 KB, is less than a cell of reference information.
 
@@ -156,7 +177,7 @@ def parse_csv(text: str, source: str, columns: Columns) -> Sheet:
 
     separator = max(SEPARATORS, key=headers_found)
     try:
-        return Sheet(source, rows(text, separator, strict=text.count('"') % 2 == 1), columns, separator)
+        return Sheet(source, rows(text, separator, strict=text.count('"') % 2 == 1), columns, separator, ragged=ragged)
     except csv.Error as error:
         raise InputError(f"{source} has a quotation mark that is never closed ({error}).") from None
 

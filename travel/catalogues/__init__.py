@@ -10,7 +10,18 @@ from .reference import read_reference
 from .sample import sample
 from .timetable import ListedTimetable
 
-__all__ = ["Catalogue", "ListedTimetable", "Restaurant", "Road", "Service", "Sight", "Stay", "load_catalogue", "read_reference", "sample"]
+__all__ = [
+    "Catalogue",
+    "ListedTimetable",
+    "Restaurant",
+    "Road",
+    "Service",
+    "Sight",
+    "Stay",
+    "load_catalogue",
+    "read_reference",
+    "sample",
+]
 
 
 def load_catalogue(path: str | Path | None = None) -> Catalogue:

@@ -73,7 +73,9 @@ class Catalogue:
 
     @cached_property
     def cuisines(self) -> tuple[str, ...]:
-        return tuple(sorted({kind for listed in self.restaurants.values() for one in listed for kind in one.cuisines or ()}))
+        return tuple(
+            sorted({kind for listed in self.restaurants.values() for one in listed for kind in one.cuisines or ()})
+        )
 
     @cached_property
     def city_named(self) -> dict[str, str]:

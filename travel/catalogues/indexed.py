@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 from filelock import FileLock
 
-from ...llm.store import cache_folder
+from ...llm import cache_folder
 from .. import cells
 from ..errors import InputError
 from ..tabular import Columns, Sheet, parse_csv
@@ -29,7 +29,13 @@ class IndexedTimetable:
     `keys` name the columns with a service's number, start, end and date.
     """
 
-    def __init__(self, source: Path, columns: Columns, keys: tuple[str, str, str, str], parse: Callable[[Sheet], Iterable[Service]]) -> None:
+    def __init__(
+        self,
+        source: Path,
+        columns: Columns,
+        keys: tuple[str, str, str, str],
+        parse: Callable[[Sheet], Iterable[Service]],
+    ) -> None:
         self._source, self._columns, self._parse = source, columns, parse
         self._number, self._start, self._end, self._date = keys
         self._known: dict[str, list[Service]] = {}
@@ -61,7 +67,9 @@ class IndexedTimetable:
     def _select(self, wanted: pl.Expr) -> Iterable[Service]:
         found = pl.scan_parquet(self._file).filter(wanted).sort("row").collect()
         text = found.with_columns(pl.col("day").cast(pl.String).alias(self._date)).drop("day", "row")
-        sheet = Sheet(str(self._source), [text.columns, *text.fill_null("").rows()], self._columns, self._summary["separator"])
+        sheet = Sheet(
+            str(self._source), [text.columns, *text.fill_null("").rows()], self._columns, self._summary["separator"]
+        )
         sheet.records = [record._replace(number=row) for record, row in zip(sheet.records, found["row"], strict=True)]
         return self._parse(sheet)
 
@@ -80,15 +88,25 @@ class IndexedTimetable:
         unfinished = self._file.with_suffix(".unfinished")
         try:
             table = self._read(head)
-            dates = Sheet(str(self._source), [[self._date], *([text] for text in table[self._date].unique().drop_nulls())], Columns({self._date: ()}, ()))
+            dates = Sheet(
+                str(self._source),
+                [[self._date], *([text] for text in table[self._date].unique().drop_nulls())],
+                Columns({self._date: ()}, ()),
+            )
             parse = dates.dates(self._date)
             days = {text: parse(text) for text in dates.column(self._date) if text.casefold() not in ("", "-")}
-            table = table.with_columns(day=pl.col(self._date).cast(pl.String).replace_strict(days, default=None, return_dtype=pl.Date))
-            cities = sorted({city for column in (self._start, self._end) for city in table[column].unique().drop_nulls()})
+            table = table.with_columns(
+                day=pl.col(self._date).cast(pl.String).replace_strict(days, default=None, return_dtype=pl.Date)
+            )
+            cities = sorted(
+                {city for column in (self._start, self._end) for city in table[column].unique().drop_nulls()}
+            )
             span = [str(edge(days.values(), default=cells.dt.date.min)) for edge in (min, max)]
             summary = {"version": self._version, "separator": head.separator, "cities": cities, "dates": span}
             ordered = table.drop_nulls("day").sort("day").lazy().with_columns(pl.col(pl.Categorical).cast(pl.String))
-            ordered.sink_parquet(unfinished, row_group_size=ROW_GROUP, compression="lz4", metadata={"planloom": json.dumps(summary)})
+            ordered.sink_parquet(
+                unfinished, row_group_size=ROW_GROUP, compression="lz4", metadata={"planloom": json.dumps(summary)}
+            )
             unfinished.replace(self._file)
         except (pl.exceptions.PolarsError, ValueError) as error:
             raise InputError(f"Cannot index {self._source}: {str(error).splitlines()[0]}") from None
@@ -98,7 +116,9 @@ class IndexedTimetable:
 
     def _read(self, head: Sheet) -> pl.DataFrame:
         """Columns that repeat their values are held as categories, which keeps the whole table small in memory."""
-        lines = pl.scan_csv(self._source, separator=head.separator, skip_lines=head.header_row, infer_schema=False, glob=False)
+        lines = pl.scan_csv(
+            self._source, separator=head.separator, skip_lines=head.header_row, infer_schema=False, glob=False
+        )
         text = {name: pl.nth(position).str.strip_chars() for name, position in head.positions.items()}
         compact = {name: cell if name == self._number else cell.cast(pl.Categorical) for name, cell in text.items()}
         return lines.select(**compact).with_row_index("row", head.header_row + 2).collect(engine="streaming")

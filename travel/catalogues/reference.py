@@ -21,14 +21,21 @@ US_STATES = (
     "Utah, Vermont, Virginia, Washington, West Virginia, Wisconsin, Wyoming"
 ).split(", ")
 NAME = "TravelPlanner reference information"
-TABLES = {"accommodations": tables.STAYS, "restaurants": tables.RESTAURANTS, "attractions": tables.SIGHTS, "flight": tables.FLIGHTS}
+TABLES = {
+    "accommodations": tables.STAYS,
+    "restaurants": tables.RESTAURANTS,
+    "attractions": tables.SIGHTS,
+    "flight": tables.FLIGHTS,
+}
 ROAD = re.compile(r"from (.+?) to (.+?), duration: (.+?), distance: (.+?), cost", re.IGNORECASE)
 
 
 def literal(text: str) -> Any:
     """A value written as JSON or as a Python literal, as TravelPlanner's cells are. Nothing is executed."""
     try:
-        return json.loads(text) if re.match(r'[\[{\s]*"', text) or "null" in text[:200] else ast.literal_eval(text.strip())
+        return (
+            json.loads(text) if re.match(r'[\[{\s]*"', text) or "null" in text[:200] else ast.literal_eval(text.strip())
+        )
     except (ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
         raise ValueError(f"{text[:40]!r} is neither JSON nor a Python literal") from None
 

@@ -13,7 +13,9 @@ from .catalogue import Catalogue
 from .records import ENTIRE, PRIVATE, SHARED, Restaurant, Road, Service, Sight, Stay
 from .timetable import ListedTimetable
 
-NOTICE = "The sights are real, but the hotels, restaurants, flights and prices are invented. This plan cannot be booked."
+NOTICE = (
+    "The sights are real, but the hotels, restaurants, flights and prices are invented. This plan cannot be booked."
+)
 WORDS = (
     "Juniper Copper Willow Lantern Harbor Maple Saffron Bluebell Cedar Marigold Anchor Clover Ember Foxglove Hazel "
     "Indigo Laurel Meadow Orchard Pepper Quince Robin Sable Thistle Violet Wren Amber Birch Coral Dune Fern Garnet"
@@ -76,7 +78,9 @@ def _stays(city: str) -> Iterator[Stay]:
 def _restaurants(city: str) -> Iterator[Restaurant]:
     for number, (kind, usual, cuisines) in enumerate(KITCHENS * 2):
         name, key = _named(city, number, kind)
-        yield Restaurant(name, city, _price(key, usual), cuisines, round(_spread(key, 3.4, 4.5) + usual / 130, 1), "invented")
+        yield Restaurant(
+            name, city, _price(key, usual), cuisines, round(_spread(key, 3.4, 4.5) + usual / 130, 1), "invented"
+        )
 
 
 @cache
@@ -88,7 +92,16 @@ def sample() -> Catalogue:
     for (first, start), (second, end) in permutations(enumerate(cities), 2):
         km = float(apart[first, second])
         if (road := round(km * ROAD_DETOUR)) <= LONGEST_DRIVE_KM:
-            roads.append(Road(start, end, road, round(road / 100 * 60) + 15, round(road * 0.12) * MINOR_UNITS, round(road * 1.5) * MINOR_UNITS))
+            roads.append(
+                Road(
+                    start,
+                    end,
+                    road,
+                    round(road / 100 * 60) + 15,
+                    round(road * 0.12) * MINOR_UNITS,
+                    round(road * 1.5) * MINOR_UNITS,
+                )
+            )
         for number, departs in enumerate(DEPARTURES if km >= SHORTEST_FLIGHT_KM else ()):
             code, minutes = f"PL{first + 1}{second + 1:02}{number}", 5 * round((40 + km / 13) / 5)
             arrives = departs + minutes + 60 * (cities[end]["zone"] - cities[start]["zone"])
@@ -99,7 +112,9 @@ def sample() -> Catalogue:
         "built-in sample",
         stays=(stay for city in facts["sights"] for stay in _stays(city)),
         restaurants=(restaurant for city in facts["sights"] for restaurant in _restaurants(city)),
-        sights=(Sight(name, city, (at[0], at[1])) for city, sights in facts["sights"].items() for name, at in sights.items()),
+        sights=(
+            Sight(name, city, (at[0], at[1])) for city, sights in facts["sights"].items() for name, at in sights.items()
+        ),
         timetable=ListedTimetable(flights),
         roads=roads,
         regions=regions,

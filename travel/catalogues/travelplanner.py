@@ -21,11 +21,21 @@ def _columns(*required: str, optional: tuple[str, ...] = ()) -> Columns:
     return Columns(dict.fromkeys((*required, *optional), ()), required)
 
 
-STAYS = _columns("NAME", "city", "price", "room type", "house_rules", "minimum nights", "maximum occupancy", "review rate number")
+STAYS = _columns(
+    "NAME", "city", "price", "room type", "house_rules", "minimum nights", "maximum occupancy", "review rate number"
+)
 RESTAURANTS = _columns("Name", "City", "Average Cost", "Cuisines", "Aggregate Rating")
 SIGHTS = _columns("Name", "City", "Latitude", "Longitude", optional=("Address", "Phone", "Website"))
 FLIGHTS = _columns(
-    "Flight Number", "OriginCityName", "DestCityName", "DepTime", "ArrTime", "ActualElapsedTime", "Price", "FlightDate", optional=("Distance",)
+    "Flight Number",
+    "OriginCityName",
+    "DestCityName",
+    "DepTime",
+    "ArrTime",
+    "ActualElapsedTime",
+    "Price",
+    "FlightDate",
+    optional=("Distance",),
 )
 ROADS = _columns("origin", "destination", "duration", "distance")
 FILES = {
@@ -90,7 +100,9 @@ def _each(sheets: Iterable[Sheet], parse: Callable[[Record], Parsed]) -> Iterato
     for sheet in sheets:
         positions = list(sheet.positions.values())
         last = max(positions)
-        yield from (parse(row) for row in sheet.records if len(row.values) > last and all([row.values[at] for at in positions]))
+        yield from (
+            parse(row) for row in sheet.records if len(row.values) > last and all([row.values[at] for at in positions])
+        )
 
 
 def _stay(row: Record) -> Stay:
@@ -139,7 +151,12 @@ def _timetable(path: Path) -> Timetable:
     if path.is_file() and path.stat().st_size > LARGE_TIMETABLE:
         from .indexed import IndexedTimetable
 
-        return IndexedTimetable(path, FLIGHTS, ("Flight Number", "OriginCityName", "DestCityName", "FlightDate"), lambda sheet: flights([sheet]))
+        return IndexedTimetable(
+            path,
+            FLIGHTS,
+            ("Flight Number", "OriginCityName", "DestCityName", "FlightDate"),
+            lambda sheet: flights([sheet]),
+        )
     return ListedTimetable(flights([read_csv(path, FLIGHTS)]))
 
 
@@ -148,7 +165,9 @@ def road(start: str, end: str, duration: str, distance: str) -> Road | None:
     if not distance or not duration or "day" in duration.lower():
         return None
     km = float(distance.lower().removesuffix("km").replace(",", ""))
-    return Road(start, end, km, cells.duration(duration), int(km * 0.05) * cells.MINOR_UNITS, int(km) * cells.MINOR_UNITS)
+    return Road(
+        start, end, km, cells.duration(duration), int(km * 0.05) * cells.MINOR_UNITS, int(km) * cells.MINOR_UNITS
+    )
 
 
 def _roads(sheet: Sheet) -> list[Road]:

@@ -1,0 +1,46 @@
+"""The entry point: the commands, and the one place where errors become exit codes."""
+
+import logging
+import os
+import sys
+from concurrent.futures import BrokenExecutor
+
+import typer
+
+from . import checking, data, models, planning
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    help="Plan trips offline: a small local model proposes, and a solver guarantees.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (planning.plan, planning.revise, planning.batch, checking.check):
+    app.command()(command)
+app.add_typer(models.app, name="model")
+app.add_typer(data.app, name="data")
+
+
+def run() -> None:
+    notices = logging.getLogger("planloom")
+    notices.addHandler(logging.StreamHandler())
+    notices.setLevel(logging.INFO)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    # numpy's own threads would compete with llama.cpp's, and take time to start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app()
+    except Exception as error:
+        from ..constraints import ProblemError
+        from ..llm import ModelError
+        from ..travel.errors import InputError
+        from ..travel.phrases import one_line
+
+        if not isinstance(error, InputError | ProblemError | ModelError | OSError | MemoryError | BrokenExecutor):
+            raise
+        print(f"Error: {one_line(str(error)) or 'out of memory'}", file=sys.stderr)
+        sys.exit(BAD_INPUT)

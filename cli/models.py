@@ -1,0 +1,36 @@
+"""The model commands."""
+
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(help="Fetch, list and remove models.", no_args_is_help=True)
+
+
+@app.command()
+def fetch(
+    name: Annotated[str | None, typer.Argument(help="A Hugging Face repository or a safetensors folder.")] = None,
+) -> None:
+    """Put a model (by default, the default one) in the cache, and print its file."""
+    from .. import llm
+
+    print(llm.fetch(name or llm.DEFAULT_MODEL))
+
+
+@app.command("list")
+def list_models() -> None:
+    """List the cached models. A file can be copied to the same folder on another machine."""
+    from ..llm import store
+
+    for name, file in store.cached_models().items():
+        print(f"{name}\t{file.stat().st_size / 1e6:,.0f} MB\t{file}")
+    if not store.cached_models():
+        print(f"There are no models in {store.models_folder()}.")
+
+
+@app.command()
+def remove(name: str) -> None:
+    """Delete a model from the cache."""
+    from .. import llm
+
+    print(f"Removed {llm.remove(name)}.")

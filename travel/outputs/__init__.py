@@ -1,0 +1,49 @@
+"""Trips as files, chosen by extension."""
+
+import json
+import os
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+
+from ..errors import InputError
+from ..trip import Trip
+
+FORMS = {
+    ".json": "",
+    ".jsonl": "",
+    ".txt": "text",
+    ".md": "markdown",
+    ".html": "page",
+    ".htm": "page",
+    ".ics": "calendar",
+}
+
+
+def as_json(trips: Sequence[Trip]) -> str:
+    """One line: the first trip, with any others under `alternatives`."""
+    first, *others = (trip.to_dict() for trip in trips)
+    return json.dumps(first | ({"alternatives": others} if others else {})) + "\n"
+
+
+def writer_for(path: Path) -> Callable[[Sequence[Trip]], str]:
+    """Also refuses a path that cannot be written, so that it can be called before the work is done."""
+    if path.suffix.lower() not in FORMS:
+        raise InputError(f"Cannot tell what to write to {path}; end it in one of {', '.join(FORMS)}.")
+    if not path.parent.is_dir() or path.is_dir():
+        raise InputError(f"Cannot write {path}: {'it is a folder' if path.is_dir() else 'its folder does not exist'}.")
+    module = FORMS[path.suffix.lower()]
+    return import_module(f".{module}", __name__).render if module else as_json
+
+
+def save(trips: Sequence[Trip], path: Path) -> None:
+    """Write the file whole or not at all."""
+    content, target = writer_for(path)(trips), path.resolve()
+    unfinished = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        unfinished.write_bytes(content.encode(errors="replace"))
+        if target.exists():
+            unfinished.chmod(target.stat().st_mode)
+        unfinished.replace(target)
+    finally:
+        unfinished.unlink(missing_ok=True)

@@ -1,0 +1,278 @@
+"""Plan and revise trips: read the request, solve it, and say what came of it."""
+
+import datetime as dt
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext, suppress
+from dataclasses import fields, replace
+from importlib import import_module
+from itertools import islice
+from pathlib import Path
+from threading import Lock
+from time import perf_counter
+from typing import Any
+
+from .. import llm
+from ..constraints import Rule
+from ..encoders import Status, check, loss
+from ..encoders.solving import BACK_ENDS
+from ..engine import ModelProposer, Proposer, Result, SearchLimit, Settings, solve
+from .catalogues import Catalogue, load_catalogue
+from .choices import Choices, choices_for
+from .errors import InputError
+from .impossible import Impossible
+from .itinerary import days_of
+from .offer import Offer
+from .options import Options
+from .phrases import major
+from .reading import Reading, read, read_revision
+from .request import Request
+from .resolve import resolved
+from .revising import changes_between, least_change
+from .routes import routes
+from .space import Goal, Space
+from .trip import Allocation, Trip
+from .violations import finding
+from .wishes import likings
+from .wording import TravelWording
+
+OwnRule = Rule | Callable[[Choices], Rule]
+
+SPARE_CITIES = 3  # Beyond the stops, the cities whose places the model reads for a wish.
+
+
+class Planner:
+    """Holds a catalogue and a model, each loaded once and only when needed. Threads may share one.
+
+    Takes the fields of `Options` by name. `data` may also be a `Catalogue`, and `model` a loaded model. A `proposer`
+    takes the model's place in DPPM and HiMAP, and `tune` may alter the engine's settings.
+    """
+
+    def __init__(
+        self,
+        data: str | Path | Catalogue | None = None,
+        *,
+        model: str | Path | llm.LanguageModel | None = None,
+        proposer: Proposer | None = None,
+        tune: Mapping[str, Any] | None = None,
+        **options: Any,
+    ) -> None:
+        self._catalogue = data if isinstance(data, Catalogue) else None
+        self._model = None if model is None or isinstance(model, str | Path) else model
+        self.options = Options(
+            None if isinstance(data, Catalogue) else data,
+            model=model if isinstance(model, str | Path) else None,
+            **options,
+        )
+        self._proposer, self._tune, self._lock = proposer, tune or {}, Lock()
+        self._loading = 0.0
+
+    @property
+    def catalogue(self) -> Catalogue:
+        with self._lock:
+            self._catalogue = self._catalogue or load_catalogue(self.options.data)
+            return self._catalogue
+
+    @property
+    def model(self) -> llm.LanguageModel | None:
+        name = self.options.model or (llm.DEFAULT_MODEL if llm.runtime_installed() else "none")
+        with self._lock:
+            if self._model is None and str(name).lower() != "none":
+                began = perf_counter()
+                self._model = llm.load(name, self.options.threads)
+                self._loading += perf_counter() - began
+            return self._model
+
+    def plan(
+        self,
+        request: str | Request,
+        *,
+        rules: Iterable[OwnRule] = (),
+        catalogue: Catalogue | None = None,
+        today: dt.date | None = None,
+        **given: Any,
+    ) -> Trip:
+        """Plan a trip, or explain why there is none.
+
+        Parameters
+        ----------
+        rules
+            Rules of your own, or functions that make one from the trip's `Choices`.
+        catalogue
+            For this request only, in place of the planner's.
+        given
+            Fields of the request by their plain names, such as `budget=2000`. They override the text.
+        """
+        catalogue, began = catalogue or self.catalogue, self._clock()
+        if isinstance(request, str):
+            reading = read(request, catalogue, given, today, lambda: self.model)
+        else:
+            reading = Reading(resolved(request.changed(**given) if given else request, catalogue))
+        if own := tuple(rule if isinstance(rule, Rule) else rule(choices_for(reading.request.days)) for rule in rules):
+            reading = replace(reading, request=reading.request.changed(rules=reading.request.requirements.rules + own))
+        trip = self._answer(reading, catalogue, self.options.objective or "best")
+        return trip.but(query=request if isinstance(request, str) else "", seconds=round(self._clock() - began, 4))
+
+    def alternatives(self, request: str | Request, count: int, **arguments: Any) -> list[Trip]:
+        return [self.plan(request, **arguments)]
+
+    def revise(
+        self,
+        earlier: Trip,
+        text: str = "",
+        *,
+        catalogue: Catalogue | None = None,
+        today: dt.date | None = None,
+        **given: Any,
+    ) -> Trip:
+        """The valid plan that meets a new sentence, and all that was asked before, with the fewest changes."""
+        catalogue, began = catalogue or self.catalogue, self._clock()
+        if earlier.request is None:
+            raise InputError(f"That plan has no request to revise: {earlier.message}")
+        if earlier.catalogue != catalogue.name and not (
+            catalogue.matched_loosely and earlier.catalogue.startswith("TravelPlanner")
+        ):
+            raise InputError(f"That plan was made on another catalogue ({earlier.catalogue}); give it with --data.")
+        reading = read_revision(text, earlier, catalogue, given, today, lambda: self.model)
+        trip = self._answer(
+            reading, catalogue, self.options.objective or earlier.objective, earlier if earlier.itinerary else None
+        )
+        if trip.cost is not None and earlier.cost is not None:
+            trip = trip.but(
+                changes=changes_between(earlier, trip), cost_difference=major(round(100 * (trip.cost - earlier.cost)))
+            )
+        return trip.but(
+            idx=earlier.idx, query=f"{earlier.query}\n{text}".strip(), seconds=round(self._clock() - began, 4)
+        )
+
+    def _clock(self) -> float:
+        """Seconds, less those spent on loading."""
+        import_module(BACK_ENDS[self.options.solver], check.__module__.rpartition(".")[0])
+        return perf_counter() - self._loading
+
+    def _answer(self, reading: Reading, catalogue: Catalogue, goal: Goal, earlier: Trip | None = None) -> Trip:
+        request, options = reading.request, self.options
+        model = self.model if options.planner != "exact" and not self._proposer and not earlier else None
+        settings = replace(options.settings(goal), **self._tune)
+        offer, unmet = self._offer(request, catalogue)
+        not_enforced = tuple(
+            dict.fromkeys((*reading.not_enforced, *(f"{wish} (a wish that no place was found for)" for wish in unmet)))
+        )
+        if options.strict and not_enforced:
+            raise InputError(f"Cannot enforce: {'; '.join(not_enforced)}.")
+        space = Space(offer, goal)
+        proposer = ModelProposer(model, TravelWording(request, catalogue.currency)) if model else self._proposer
+        result = least_change(space, earlier, settings) if earlier else None
+        revised = result is not None and result.status != Status.NOT_FOUND
+        if result is None or not revised:
+            result = solve(space.skeletons(), options.planner, settings, proposer)
+        trip = Trip(
+            request=request,
+            status=result.status.value,
+            understood=reading.understood,
+            assumptions=reading.assumptions,
+            not_enforced=not_enforced,
+            currency=catalogue.currency,
+            stopped=result.stopped,
+            planner="revise" if revised else options.planner,
+            proposer=earlier.proposer if earlier and revised else self._proposer_name(model),
+            objective=goal,
+            catalogue=catalogue.name,
+            notice=catalogue.notice,
+            rules=tuple(rule.name for rule in space.rules),
+            trace=result.trace,
+        )
+        if result.status == Status.INFEASIBLE:
+            return self._explained(trip, space, settings)
+        if result.picks is None:
+            return trip.but(
+                message=f"No plan was found before the search stopped ({result.stopped}). One may still exist."
+            )
+        if earlier and revised:
+            credit = {
+                one.choice: one.by if (result.picks.get(one.choice) or {}).get("id") == one.id else "solver"
+                for one in earlier.items()
+                if one.by
+            }
+            # What was proved is the number of changes, which says nothing about the objective.
+            stopped = "no plan changes less" if result.status == Status.OPTIMAL else result.stopped
+            return _with_plan(trip, space, result, credit).but(status="feasible", stopped=stopped)
+        credit = {name: "model" if stands and model else "solver" for name, stands in result.credit.items()}
+        bound = None if result.bound is None else major(result.bound) if goal == "cheapest" else -result.bound
+        return _with_plan(trip, space, result, credit).but(bound=bound)
+
+    def _proposer_name(self, model: llm.LanguageModel | None) -> str:
+        if model or self.options.planner == "exact":
+            return model.name if model else ""
+        if self._proposer:
+            return type(self._proposer).__name__
+        return "a heuristic (no model)" if self.options.model else "a heuristic (the llm extra is not installed)"
+
+    def _offer(self, request: Request, catalogue: Catalogue) -> tuple[Offer, list[str]]:
+        offer, wants = Offer(catalogue, request, similarity=self.options.similarity), request.requirements
+        if not wants.wishes and not wants.dislikes:
+            return offer, []
+        model = self.model
+        with model.session() if model else nullcontext():
+            liked, unmet = likings(request, catalogue, offer.cities, _likeliest_cities(offer) if model else (), model)
+        return Offer(catalogue, request, liked, self.options.similarity), unmet
+
+    def _explained(self, trip: Trip, space: Space, settings: Settings) -> Trip:
+        impossible = Impossible(space.offer, settings)
+        trip = trip.but(conflict=tuple(impossible.conflict), message=impossible.reason(), fixes=impossible.fixes())
+        if not self.options.best_effort or not (dropped := impossible.fewest_to_break()):
+            return trip
+        goal = "cheapest" if "budget" in dropped else space.goal
+        result = solve(
+            Space(space.offer, goal, dropped).skeletons(),
+            settings=replace(settings, compare=self.options.settings(goal).compare),
+        )
+        if result.picks is None:
+            return trip
+        broken = (finding(one, result.picks, trip.currency) for one in check(space.rules, result.picks).violations)
+        return _with_plan(trip, space, result, {}).but(breaks=tuple(dict.fromkeys(map(str, broken))))
+
+
+def _with_plan(trip: Trip, space: Space, result: Result, credit: Mapping[str, str]) -> Trip:
+    assert result.picks is not None and result.problem is not None
+    shares = (
+        Allocation(rule=one.rule, group=one.group, allocated=major(one.allocated), spent=major(one.spent))
+        for one in result.shares
+    )
+    return trip.but(
+        itinerary=days_of(result.picks, space.offer, credit),
+        cost=major(sum(row["cost"] for row in result.picks.values() if row)),
+        score=-loss(result.problem.objective.tie_break or result.problem.objective, result.picks),
+        allocation=tuple(shares),
+    )
+
+
+def _likeliest_cities(offer: Offer) -> list[str]:
+    """The cities of the best routes, wishes aside; reading every name in a large region would take too long."""
+    most, cities = offer.request.visiting_city_number + SPARE_CITIES, dict[str, None]()
+    if len(offer.cities) <= most or offer.request.days == 1:
+        return list(offer.cities[:most])
+    space = Space(offer)
+    with suppress(SearchLimit):
+        for ranked in islice(routes(space.network(), space.bounds), 150):
+            cities |= dict.fromkeys(city for city, _ in ranked.route.stops)
+            if len(cities) >= most:
+                break
+    return list(cities)[:most]
+
+
+def _split(arguments: Mapping[str, Any]) -> tuple[Planner, dict[str, Any]]:
+    names = {field.name for field in fields(Options)} | {"proposer", "tune"}
+    planner = Planner(**{name: value for name, value in arguments.items() if name in names})
+    return planner, {name: value for name, value in arguments.items() if name not in names}
+
+
+def plan(request: str | Request, **arguments: Any) -> Trip:
+    """Plan one trip. Takes the arguments of `Planner` and of `Planner.plan`; keep a `Planner` to plan several."""
+    planner, rest = _split(arguments)
+    return planner.plan(request, **rest)
+
+
+def revise(earlier: Trip | str | Path, text: str = "", **arguments: Any) -> Trip:
+    """Revise a trip, or the one saved at a path. Takes the arguments of `Planner` and of `Planner.revise`."""
+    planner, rest = _split(arguments)
+    return planner.revise(earlier if isinstance(earlier, Trip) else Trip.load(earlier), text, **rest)

@@ -1,0 +1,301 @@
+"""When the trip starts and how long it lasts."""
+
+import datetime as dt
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from dateutil.parser import parserinfo
+from dateutil.relativedelta import relativedelta, weekday
+
+from ..errors import UnclearRequest
+from .text import Match, Span, Text
+
+NAMES = parserinfo()
+MONTH = rf"(?P<month>{'|'.join(sorted((name.lower() for names in NAMES.MONTHS for name in names), key=len, reverse=True))})\b"
+WEEKDAY = r"\b(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thur?s?|fri|(?<!the )(?:sat|sun)(?=,? (?:the|to|\x00|\d|-)))\b"
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+NOT_A_COUNT = r"(?![\d%]|[.:]\d| ?(?:days?|nights?|weeks?|people|persons?|adults?|kids|of us|cities|friends|travell?ers|am|pm|dollars|stars?|hours?)\b)"
+DAY = rf"(?<![\d$:./])(?P<day>\d\d?(?:st|nd|rd|th)?|{'|'.join(ORDINALS)})\b"
+YEAR = r"(?:,? (?:of |in )?(?P<year>20[0-4]\d)\b(?! ?(?:dollars|bucks|usd|total|budget|max|each|all in|\$)))?"
+UNTIL = r" ?(?:-|to|through|thru|until|till|til|and) ?(?:the )?"
+RETURN = r"\b(?:return\w*|back|home|until|till|through|end\w*|conclud\w+)(?: \w+){0,3}"
+HOLIDAYS = {
+    "christmas eve": (12, 24),
+    "christmas day": (12, 25),
+    "new year's eve": (12, 31),
+    "new year's day": (1, 1),
+    "valentine's day": (2, 14),
+}
+LENGTHS = {
+    "long weekend": 3,
+    "weekend": 2,
+    "fortnight": 14,
+    "overnight": 2,
+    "day ?trip": 1,
+    "(?:just )?for the day": 1,
+    "same day": 1,
+    "a day out": 1,
+}
+
+
+@dataclass
+class _Date:
+    span: Span
+    day: int | None = None
+    month: int | None = None
+    year: int | None = None
+    weekday: int | None = None
+    nth: int = 1  # Which such weekday of the month; -1 is the last.
+
+
+def read_dates(
+    text: Text, today: dt.date, covered: tuple[dt.date, dt.date] | None, start: dt.date | None = None
+) -> None:
+    """Set `date` and `days`. `covered` is the span of the catalogue's timetable, and `start` a first day already known."""
+    mentions = sorted(_mentions(text, today), key=lambda mention: mention.span)
+    if (
+        len(mentions) > 1
+        and text.follows(RETURN, mentions[0].span)
+        and not any(text.follows(RETURN, one.span) for one in mentions[1:])
+    ):
+        mentions.append(mentions.pop(0))
+    only_the_end = bool(start and len(mentions) == 1 and text.follows(RETURN, mentions[0].span))
+    dates: list[dt.date] = [start] if start and only_the_end else []
+    for position, mention in enumerate(mentions):
+        dates.append(
+            _resolved(text, mention, dates[0] if dates else None, mentions[position + 1 :], today, covered, start)
+        )
+    if mentions and not only_the_end:
+        text.set("date", dates[0], mentions[0].span)
+    if len(set(dates)) > 1:
+        if min(dates) != dates[0] or (len(set(dates)) > 2 and max(dates) not in (dates[1], dates[-1])):
+            raise UnclearRequest(
+                f"The dates are unclear: {', '.join(map(str, dates))}. Give the first day and the last.", "date"
+            )
+        if len(dates) == 2 and text.plain[mentions[0].span[1] : mentions[-1].span[0]].strip() == "or":
+            raise UnclearRequest(f"The trip could start on {dates[0]} or {dates[1]}. Which?", "date", map(str, dates))
+        text.set(
+            "days",
+            (max(dates) - dates[0]).days + 1,
+            mentions[-1].span,
+            (min(one.span[0] for one in mentions), max(one.span[1] for one in mentions)),
+        )
+    _read_length(text)
+
+
+def _mentions(text: Text, today: dt.date) -> Iterator[_Date]:
+    found = list(_calendar_dates(text))
+    has_length = len(list(text.find(r"\b(?:\d+|a) (?:day|night|week)s?\b|weekend"))) > 1
+    relative = r"\b(?:(?P<count>\d+|a) (?P<unit>day|week)s? from (?:today|now)|in (?P<count2>\d+|a) (?P<unit2>day|week)s?(?:'? time)?)\b"
+    for match in text.find(relative) if has_length and not found else ():
+        count = match["count"] or match["count2"]
+        found.append(
+            _exactly(
+                text,
+                match,
+                today
+                + dt.timedelta(days=(1 if count == "a" else min(int(count), 9999)) * (7 if "week" in match[0] else 1)),
+            )
+        )
+    for match in text.find(r"\b(?:day after tomorrow|tomorrow|today|tonight)\b"):
+        found.append(_exactly(text, match, today + dt.timedelta(days=("tomorrow" in match[0]) + ("after" in match[0]))))
+    for match in text.find(rf"(?:\b(?:this coming|this|next|coming|that|the following) )?{WEEKDAY}(?!'s)"):
+        text.take(match.span())
+        number = NAMES.weekday(match["weekday"][:3])
+        beside = (
+            one
+            for one in found
+            if one.day
+            and text.plain[min(one.span[1], match.end()) : max(one.span[0], match.start())].strip(" ,(") in ("", "the")
+        )
+        if dated := next(beside, None):
+            dated.weekday = number
+        else:
+            found.append(_Date(match.span(), weekday=number))
+    for match in text.find(r"\b(?:this|next)(?: coming)?(?= weekend)") if not found else ():
+        found.append(_exactly(text, match, today + relativedelta(days=int(match[0] == "next"), weekday=weekday(5))))
+    yield from found
+
+
+def _exactly(text: Text, match: Match, date: dt.date) -> _Date:
+    text.take(match.span())
+    return _Date(match.span(), date.day, date.month, date.year)
+
+
+def _calendar_dates(text: Text) -> Iterator[_Date]:
+    def day(words: str) -> int:
+        return ORDINALS.index(words) + 1 if words in ORDINALS else int(words.rstrip("stndrh"))
+
+    def taken(match: Match, day: int | None, month: int | None = None) -> _Date:
+        text.take(match.span())
+        year = int(match.groupdict().get("year") or 0)
+        return _Date(match.span(), day, month, year + 2000 * (year < 100) if year else None)
+
+    for match in text.find(
+        rf"\b(?P<nth>{'|'.join(ORDINALS[:4])}|[1-4](?:st|nd|rd|th)|last) (?:{WEEKDAY}|(?=weekend))(?:weekend)? (?:in|of) {MONTH}{YEAR}"
+    ):
+        mention = taken(match, None, NAMES.month(match["month"]))
+        mention.weekday, mention.nth = (
+            NAMES.weekday((match["weekday"] or "sat")[:3]),
+            -1 if match["nth"] == "last" else day(match["nth"]),
+        )
+        if not match["weekday"]:
+            text.set("usual_days", 2, match.span())
+        yield mention
+    for match in text.find(r"\b(?P<year>\d{4})[-/](\d\d?)[-/](\d\d?)\b"):
+        yield taken(match, int(match[3]), int(match[2]))
+    for match in text.find(r"(?<![\d$.])(\d\d?)\.(\d\d?)\.(?P<year>\d{4})\b"):
+        yield taken(match, int(match[1]), int(match[2]))
+    slashed = [
+        match
+        for match in text.find(r"(?<![\d$./])(\d\d?)/(\d\d?)(?:/(?P<year>\d{4}|\d\d))?\b(?! ?(?:stars?|or\b))")
+        if match[0] != "24/7" and not text.follows(r"rat\w+(?: \w+){0,2}", match.span())
+    ]
+    day_first = any(int(match[1]) > 12 for match in slashed)
+    found = [taken(match, int(match[2 - day_first]), int(match[1 + day_first])) for match in slashed]
+    # "12 March" comes first where the day is not the end of "March 10-12", or of another number's phrase.
+    for match in text.find(rf"\b{MONTH} ?(?:the )?{DAY}{NOT_A_COUNT}{YEAR}"):
+        if not (
+            text.follows(r"(?<![\d$/-])\b\d\d?(?:st|nd|rd|th)?(?: of)?", match.span())
+            and not text.follows(rf"(?:for|of|are) \d\d?|{MONTH} \d\d?\w*", match.span())
+        ):
+            found.append(taken(match, day(match["day"]), NAMES.month(match["month"])))
+    for match in text.find(rf"{DAY} ?(?:of )?{MONTH}{YEAR}"):
+        found.append(taken(match, day(match["day"]), NAMES.month(match["month"])))
+        if earlier := text.follows(rf"{DAY}{UNTIL}", match.span()):
+            if text.unread[earlier.start()] != "\x00" and (
+                "-" in earlier[0] or not text.follows(r"for|of|are", earlier.span())
+            ):
+                text.take(earlier.span())
+                yield _Date(earlier.span("day"), day(earlier["day"]))
+    for one in found:
+        later = text.precedes(rf"{UNTIL}{DAY}{NOT_A_COUNT}(?!/){YEAR}", one.span)
+        if later and text.unread[later.start("day")] != "\x00":
+            yield taken(later, day(later["day"]))
+    yield from found
+    for match in text.find(
+        rf"\b(?:the|on|until|back|returning) (?P<day>\d\d?(?:st|nd|rd|th))\b(?! (?:floor|time|birthday|anniversary|wedding|day|night|century)){YEAR}"
+    ):
+        yield taken(match, day(match["day"]))
+    for name, (month, number) in HOLIDAYS.items() if not found else ():
+        yield from (taken(match, number, month) for match in text.find(name.replace("'", "'?")))
+
+
+def _resolved(
+    text: Text,
+    one: _Date,
+    first: dt.date | None,
+    later: list[_Date],
+    today: dt.date,
+    covered: tuple[dt.date, dt.date] | None,
+    known: dt.date | None,
+) -> dt.date:
+    """A date's missing parts come from the first date, else from a later one, else from the calendar."""
+    words, since = text.words(one.span), first or known or today
+    if one.day is None and one.month is None:
+        if first is None and (anchor := next((other for other in later if other.day and other.month), None)):
+            return _resolved(text, anchor, None, [], today, covered, known) + relativedelta(
+                days=-1, weekday=weekday(one.weekday or 0, -1)
+            )
+        return since + relativedelta(days=1, weekday=weekday(one.weekday or 0))
+    try:
+        if one.month is None:
+            if first is None and (anchor := next((other for other in later if other.month and other.day), None)):
+                end = _resolved(text, anchor, None, later, today, covered, known)
+                return (end - relativedelta(months=(one.day or 0) > end.day)).replace(day=one.day or 1)
+            return (since + relativedelta(months=(one.day or 0) < since.day)).replace(day=one.day or 1)
+        date = _in_a_year(text, one, first, later, today, covered, known)
+    except (ValueError, OverflowError):
+        raise UnclearRequest(f"“{words}” is not a date on the calendar.", "date") from None
+    if one.day and one.weekday is not None and date.weekday() != one.weekday:
+        raise UnclearRequest(
+            f"“{words}” is a {date:%A} in {date.year}, not a {NAMES.WEEKDAYS[one.weekday][1]}. Which day is meant?",
+            "date",
+        )
+    return date
+
+
+def _in_a_year(
+    text: Text,
+    one: _Date,
+    first: dt.date | None,
+    later: list[_Date],
+    today: dt.date,
+    covered: tuple[dt.date, dt.date] | None,
+    known: dt.date | None,
+) -> dt.date:
+    def on(year: int) -> dt.date:
+        if one.day is not None:
+            return dt.date(year, one.month or 0, one.day)
+        return dt.date(year, one.month or 0, 1) + relativedelta(
+            day=31 if one.nth < 0 else 1, weekday=weekday(one.weekday or 0, one.nth)
+        )
+
+    def next_from(since: dt.date) -> dt.date:
+        return on(since.year + ((one.month, one.day or 31) < (since.month, since.day)))
+
+    if one.year:
+        return on(one.year)
+    if first:
+        # An end a few days before the start is a slip, which is reported, not a trip of nearly a year.
+        return on(first.year) if one.month == first.month else next_from(first)
+    if dated := next((other for other in later if other.year), None):
+        return on((dated.year or 0) - ((one.month or 0) > (dated.month or 12)))
+    if stated := next(text.find(r"\b(?:in|of|year) (20[0-4]\d)\b"), None):
+        text.take(stated.span())
+        return on(int(stated[1]))
+    date = next_from(min(today, known.replace(month=1, day=1)) if known and known < today else today)
+    if (
+        covered
+        and not covered[0] <= date <= covered[1]
+        and (inside := next_from(covered[0] - dt.timedelta(days=14))) <= covered[1]
+    ):
+        date = inside
+    text.assumptions.append(f"The year is {date.year}.")
+    return date
+
+
+def _read_length(text: Text) -> None:
+    counts: dict[str, list[tuple[int, Span]]] = {"day": [], "week": [], "night": [], "other": []}
+    for match in text.find(
+        r"(?<![$\d.])\b(\d+|an?)(?: (?:free|full|whole|relaxing|fun))? ?(day|night|week)s?(?: ?long)?\b(?! (?:ago|each|old|later|earlier|more|longer|shorter|out))|\bweek ?long\b"
+    ):
+        size, unit = int(match[1]) if (match[1] or "").isdigit() else 1, match[2] or "week"
+        rate = text.follows(
+            r"\d|\x00|dollars|bucks|sights?|things|attractions?|stops?|hours?|driving|meals?|person|once|twice|per|activities|places",
+            match.span(),
+        )
+        if (match[1] or "").isdigit() or (
+            not rate and (unit == "week" or text.follows(r"\bfor|\bjust|\bspend\w*", match.span()))
+        ):
+            counts[unit].append((size * 7 if unit == "week" else size + (unit == "night"), match.span()))
+    for match in text.find(r"\bdays\b[^.]{0,20}\bsay (\d+)\b|\b(?:days|duration|length): ?(\d+)\b"):
+        counts["day"].append((int(match[1] or match[2]), match.span()))
+    counts["other"] = [(days, match.span()) for words, days in LENGTHS.items() for match in text.find(rf"\b{words}\b")]
+    for match in text.find(r"\b(?:back|return\w*|home) (?:(\d+) days later|the (?:next|following) day)"):
+        counts["day"].append((int(match[1] or 1) + 1, match.span()))
+    ranged, usual = text.fields.get("days"), text.fields.pop("usual_days", None)
+    text.evidence.pop("usual_days", None)
+    if nights := text.fields.get("nights"):
+        if len(nights) == text.fields.get("visiting_city_number") and not ranged and not counts["day"]:
+            counts["day"].append((sum(nights.values()) + 1, text.evidence["nights"][0]))
+    stated = counts["day"] or counts["week"] or counts["night"] or counts["other"][:1]
+    for _, span in (one for listed in counts.values() for one in listed):
+        text.take(span)
+    if not stated:
+        if usual and not ranged:
+            text.fields["days"] = usual
+        return
+    days, span = max(stated)
+    if not ranged:
+        text.set("days", days, span)
+        if stated[0] in counts["other"] and "weekend" in text.plain[span[0] : span[1]]:
+            text.assumptions.append(f"“{text.words(span)}” is {days} days.")
+    elif days != ranged and (counts["day"] or (counts["night"] and days > 2)):
+        if abs(days - ranged) > 1:
+            raise UnclearRequest(
+                f"The dates span {ranged} days, but the request says “{text.words(span)}”. How many days?",
+                "days",
+                (str(ranged), str(days)),
+            )
+        text.assumptions.append(f"The dates span {ranged} days, which is taken over “{text.words(span)}”.")

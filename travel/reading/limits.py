@@ -1,0 +1,152 @@
+"""Limits with a number in them: ratings, clock times, hours of driving and sights a day."""
+
+import re
+
+from ..hours import spelled
+from .lexicon import FOOD, LODGING, MODES, any_of
+from .text import Span, Text
+
+TIME = r"(?:(?<![\d$.:/])(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))? ?(?P<half>am|pm|in the morning|in the (?:evening|afternoon)|at night|o'?clock)?\b(?![/.]\d| ?(?:days?|nights?|hours?|people|stars?|sights?))|(?P<name>noon|midday|midnight))"
+WHEN = r"\b(?P<when>before|earlier than|after|later than|past|by|until|till|from|earliest(?: \w+){0,2}|latest(?: \w+){0,2}|at):? "
+LEAVING = any_of(
+    "depart\\w*, leav\\w+, take ?off, set\\w* off, start\\w*, head\\w* out, early, mornings?, wake, up, flights?, fly, travel\\w*, road"
+)
+ARRIVING = any_of(
+    "arriv\\w+, land\\w*, get\\w* (?:in|there|back|home), be (?:in|there|back|home), reach\\w*, check\\w* in, home, back"
+)
+THINGS = (
+    r"(?:big |major |main )?(?:sights?|attractions?|things?|activit(?:y|ies)|stops?|places?|outings?|museums?|sites?)"
+)
+RELAXED = (
+    r"\b(?:relax\w+|leisurely|slow\w*|easy\w*|gentle|chill\w*|laid back|lazy|unhurried|low key|mellow|light)(?:,? \w+)? (?:pace|days|schedule|itinerary|tempo)\b"
+    r"|\b(?:take|taking|keep) (?:it|things|the (?:pace|days|schedule)) (?:\w+ )?(?:easy|slow\w*|relaxed|light|chill|gentle|leisurely)\b|\bpace(?::| is| should be) (?:\w+ )?(?:relaxed|slow|easy)"
+    r"|\b(?:not|no) (?:want to |like to |be |too |feel )*(?:rush\w*|over ?(?:pack|schedul)\w*)|\bslow paced\b"
+)
+PACKED = (
+    r"\b(?:jam |action )?(?:packed|busy|full on|intense|fast|hectic|ambitious) (?:pace|paced|days|schedule|itinerary)\b|\b(?:cram|pack|squeeze|fit|see)\w* (?:in )?as (?:much|many)"
+    r"|\b(?:pack|fill) (?:it in|the days|our days|my days|every day)|\bkeep (?:us|me) busy|\bpace(?::| is) (?:packed|fast)|\bdays (?:\w+ ){0,2}packed"
+)
+PLANNED_A_DAY = 3
+
+
+def read_limits(text: Text) -> None:
+    _read_ratings(text)
+    _read_times(text)
+    for match in text.find(r"\b(\d+(?:\.\d+)?|an?)( and a half)? ?(hours?|h|minutes|mins?)\b"):
+        sentence = text.sentence(match.span())
+        if text.has(rf"{MODES['self-driving']}|\broad\b", sentence):
+            size = (1 if match[1][0] == "a" else float(match[1])) + 0.5 * bool(match[2])
+            text.set(
+                "longest_drive",
+                size / 60 if match[3].startswith("m") else size,
+                match.span(),
+                text.around(match.span()),
+            )
+            _take_clause_words(text, match.span(), rf"{MODES['self-driving']}|\broad\b")
+    _read_pace(text)
+
+
+def _take_clause_words(text: Text, span: Span, pattern: str) -> None:
+    start, end = text.around(span)
+    for match in text.find(pattern):
+        if start <= match.start() < end:
+            text.take(match.span())
+
+
+def _read_ratings(text: Text) -> None:
+    stars = r"(?<![\d$.])([1-5](?:\.\d)?)"
+    pattern = rf"{stars}(?:\+| or (?:more|higher|better))? ?(?:stars?\b|\*|★|/5|out of 5|(?:\+ )?rat(?:ed|ings?)\b)|\b(?:rat(?:ed|ings?)|reviews?|scor\w+)(?: [a-z]+){{0,5}}:? {stars}(?![\d]|\.\d)(?: ?stars?|/5| out of 5)?\+?"
+    for match in [
+        *text.find(pattern),
+        *text.find(r"(?<![\d$.])([1-4]\.\d)()(?: or (?:more|higher|better|above)|\+| and (?:up|above))"),
+    ]:
+        if not text.unread[match.start() : match.end()].strip("\x00 ."):
+            continue
+        span, rating = match.span(), float(match[1] or match[2])
+        both = text.has(
+            rf"(?:{LODGING}) (?:and|or) (?:the )?(?:{FOOD})|(?:{FOOD}) (?:and|or) (?:the )?(?:{LODGING})|\beverything\b",
+            text.sentence(span),
+        )
+        for scope in (text.around(span), text.sentence(span)):
+            kinds = [
+                field
+                for field, words in (("restaurant_rating", FOOD), ("stay_rating", LODGING))
+                if both or text.has(words, scope)
+            ]
+            if kinds:
+                break
+        else:
+            kinds = ["stay_rating"]
+            text.assumptions.append(f"“{text.words(span)}” is about the lodging.")
+        for field in kinds:
+            text.set(field, rating, span, text.around(span))
+
+
+def _read_times(text: Text) -> None:
+    for match in [
+        *text.find(WHEN + TIME),
+        *text.find(rf"{TIME} (?P<when>or later|or earlier|at the earliest|at the latest)"),
+    ]:
+        span, when = match.span(), match["when"]
+        clause = text.around(span)
+        if not (match["half"] or match["minute"] or match["name"]) and not (
+            when in ("before", "after", "by", "earlier than", "later than")
+            and text.has(f"{LEAVING}|{ARRIVING}", clause)
+        ):
+            continue
+        hour = {"noon": 12, "midday": 12, "midnight": 24}.get(match["name"]) or int(match["hour"])
+        refused = text.negated(span) or bool(text.has(r"\b(?:no|not|none|nothing|never)\b", (clause[0], span[0])))
+        lower = bool(re.match("after|later|past|from|earliest|or later|at the earliest", when)) != (
+            refused and not re.search("liest|test|^or", when)
+        )
+        arriving = text.has(ARRIVING, clause)
+        half = match["half"] or ""
+        if not match["name"] and hour <= 12:
+            evening = bool(re.search("pm|evening|afternoon|night", half)) or (
+                not re.search("am|morning", half) and not lower and hour < 12
+            )
+            hour = hour % 12 + 12 * (evening or (hour == 12 and not half))
+        minutes = hour * 60 + int(match["minute"] or 0)
+        # A latest departure, an earliest arrival or a meal's time is none of our fields, and stays unread.
+        if (
+            minutes > 24 * 60
+            or when == "at"
+            or text.has(FOOD, clause)
+            or (lower and arriving)
+            or (not lower and not arriving and text.has(r"\b(?:depart|leav)\w+", clause))
+        ):
+            continue
+        text.set(
+            "earliest_departure" if lower else "latest_arrival",
+            "24:00" if minutes == 24 * 60 else spelled(minutes),
+            span,
+            clause,
+        )
+        if not text.has(r"\bonly\b", clause):
+            _take_clause_words(text, span, "|".join((*MODES.values(), r"\bearl\w+|\blat\w+|\bland\w*")))
+
+
+def _read_pace(text: Text) -> None:
+    for match in text.find(
+        rf"\b(?:(\d+) ?(?:-|or|to) ?)?(\d+|a single) (?:or (more|fewer|less) )?{THINGS}(?: to (?:see|do))?(?: (?:max|tops|at most|minimum))? ?(?:(?:a|per|each|every|in a|on any|/) ?(?:full )?day|daily)\b"
+    ):
+        count, clause = 1 if match[2] == "a single" else int(match[2]), text.around(match.span())
+        fewest = text.has(r"\bat least\b|\bminimum\b|\bor more\b|\bno (?:fewer|less) than\b|\bmin\b", clause)
+        if fewest and count > PLANNED_A_DAY:
+            text.not_enforced.append(f"{text.words(clause)} (a day holds at most {PLANNED_A_DAY} sights)")
+        if count:
+            text.set(
+                "fewest_sights" if fewest else "most_sights",
+                min(count, PLANNED_A_DAY) if fewest else count,
+                match.span(),
+                clause,
+            )
+    for pattern, relaxed in (RELAXED, True), (PACKED, False):
+        for match in text.find(pattern):
+            turned = not re.match("no", match[0]) and bool(
+                re.search(r"\b(?:no|not|nothing|avoid)\b", text.before(match.span()))
+            )
+            if "most_sights" in text.fields or "fewest_sights" in text.fields or (turned and relaxed):
+                text.take(match.span())
+            else:
+                text.set(*(("most_sights", 2) if relaxed != turned else ("fewest_sights", PLANNED_A_DAY)), match.span())

@@ -1,0 +1,152 @@
+"""The budget, and caps on a night, a meal or an aspect."""
+
+import re
+from decimal import Decimal
+
+from ..errors import UnclearRequest
+from .lexicon import FOOD, LODGING, SIGHTS, TRANSPORT, any_of
+from .text import CLAUSE_END, SENTENCE_END, Match, Span, Text
+
+CURRENCIES = {
+    "USD": r"us ?\$|\$|usd|dollars?|bucks",
+    "EUR": r"€|eur|euros?",
+    "GBP": r"£|gbp|pounds?|quid",
+    "JPY": r"¥|jpy|yen",
+    "CNY": r"¥|cny|rmb|yuan",
+    "INR": r"₹|inr|rupees?",
+    "CHF": r"chf|francs?",
+}
+NO_LIMIT = r"\bno (?:\w+ )?(?:budget|(?:spending |overall )?(?:limit|cap))\b|\b(?:money|cost|price|budget)(?: is|'s) (?:no|not an?) (?:object|issue|concern|problem)|\bunlimited budget|\b(?:forget|drop|remove|lift|ignore)(?: about)? the budget"
+EACH = r"(?:each|apiece|pp|a head|(?:per|a|/|for each) ?(?:person|head|adult|travell?er|man|pop|piece))\b(?! (?:night|day|meal)\b)"
+ASPECT_CAPS = {"lodging_cap": LODGING, "food_cap": FOOD, "transport_cap": TRANSPORT, "sights_cap": SIGHTS}
+ANY_ASPECT = "|".join(ASPECT_CAPS.values())
+TOTAL = any_of("budget\\w*, total, overall, all in, altogether, everything, whole trip, the trip")
+LINKS = any_of(
+    "that, it, total, max, or, less, under, tops, should, can, to, go, be, spent, spend, is, a, per, each, day, night, person, head, pp, on, for, in, at, the, our, my, all, any, of"
+)
+SMALLEST_BARE = 100  # A smaller number with no currency beside it is not taken for money without other cues.
+
+
+def read_money(text: Text, currency: str, people: int, days: int, before: float | None = None) -> None:
+    """`before` is the budget that a revision may raise or lower."""
+    own = CURRENCIES.get(currency, re.escape(currency.lower())) + (
+        r"|\$|dollars?" if currency in ("CAD", "AUD", "NZD", "SGD") else ""
+    )
+    sign = rf"(?:{'|'.join((own, *CURRENCIES.values()))})"
+    number = r"\d+(?:[.,]\d\d?\b|(?:[. ]\d{3})+\b)?"
+    amount = rf"(?P<before>(?<![a-z]){sign} ?)?(?<![\d.])(?:{number} ?(?:-|to) ?{sign}?(?=\d{{3}}))?(?P<number>{number})(?!\d|st\b|nd\b|rd\b|th\b)(?P<after> ?{sign}(?![a-z\d]))?"
+    totals: list[tuple[float, Span]] = []
+    for match in text.find(amount):
+        symbol, span = (match["before"] or match["after"] or "").strip(), match.span()
+        value = _value(match)
+        rate = text.precedes(r"(?:a|per|/) ?(?:night|meal|day|person|head)|each|pp", span) or text.follows(
+            r"\bbudget(?: is| of|:)?", span
+        )
+        if not symbol and (
+            text.precedes(r"(?:miles|km|min|hours?|years?|%|people)", span) or (value < SMALLEST_BARE and not rate)
+        ):
+            continue
+        if symbol and not re.fullmatch(own, symbol):
+            raise UnclearRequest(
+                f"“{text.words(span)}” is not in the catalogue's currency, {currency}. What is the budget in {currency}?",
+                "budget",
+            )
+        field, total, quote = _meaning(text, span, value, people, days)
+        if field != "budget":
+            text.set(field, total, span, quote)
+            text.take(quote)
+        elif text.follows(r"\b(?:instead of|not|was|rather than|(?:down|up) from)", span) or (
+            text.follows(r"\bfrom", span) and text.precedes("to", span)
+        ):
+            text.take(span)
+        elif before is not None and (direction := _direction(text, span)):
+            totals.append((max(before + direction * total, 0), quote))
+        else:
+            totals.append((total, quote if total != value else span))
+    if len({total for total, _ in totals}) > 1:
+        named = [one for one in totals if text.has(TOTAL, text.around(one[1]))]
+        if {total for total, _ in named} != {max(totals)[0]}:
+            options = [f"{total:g}" for total, _ in totals]
+            raise UnclearRequest(f"The budget could be {' or '.join(options)}. What is it in all?", "budget", options)
+        text.not_enforced += [text.words(text.around(span)) for total, span in totals if total != named[0][0]]
+        totals = named
+    for total, span in totals:
+        text.set("budget", total, span)
+    for match in text.find(NO_LIMIT) if not totals else ():
+        text.set("budget", None, match.span())
+
+
+def _value(match: Match) -> float:
+    digits = re.sub(r"[. ](?=\d{3})", "", match["number"]).replace(",", ".")
+    return float(Decimal(digits[:18]))
+
+
+def _direction(text: Text, span: Span) -> int:
+    if text.precedes(r"(?:less|cheaper|lower|off)\b", span) or text.follows(
+        r"\b(?:cut|lower|reduce|drop|decrease|trim)\w*(?: \w+){0,3} by|\b(?:cut|save|shave)", span
+    ):
+        return -1
+    return bool(
+        text.precedes(r"(?:more|extra|higher)\b", span)
+        or text.follows(r"\b(?:rais|increas|up)\w*(?: \w+){0,3} by|\b(?:add|another|extra)", span)
+    )
+
+
+def _meaning(text: Text, span: Span, value: float, people: int, days: int) -> tuple[str, float, Span]:
+    """Which field an amount sets, its value for the whole party and trip where that is what the field holds, and its words."""
+    clause = text.around(span, CLAUSE_END.replace("[,():]", "[,()]"))
+    others = [
+        one.span() for one in re.finditer(r"[$€£]\d+|\b\d{3,}\b", text.plain) if not span[0] <= one.start() < span[1]
+    ]
+    start = max([clause[0], *(end for _, end in others if end <= span[0])])
+    end = min([clause[1], *(begin for begin, _ in others if begin >= span[1])])
+    # What an amount is for stands near it; further off, the clause may be about something else.
+    before = " ".join(text.unread[start : span[0]].split()[-9:])
+    after = re.match(rf"(?: ?(?:{ANY_ASPECT}|{LINKS}|/))*", text.unread[span[1] : end])
+    tail = after[0] if after else ""
+    near, quote = f"{before} {tail}", (start, span[1] + len(tail.rstrip()))
+    each = bool(
+        re.search(rf"^ ?(?:(?:a|per|/) ?(?:day|night) ?)?{EACH}", text.plain[span[1] : end])
+        or re.search(r"\b(?:each|everyone|per person)\b(?! (?:night|day|meal))", before)
+    )
+    aspects = [field for field, words in ASPECT_CAPS.items() if re.search(words, tail)] or [
+        field for field, words in ASPECT_CAPS.items() if re.search(words, before)
+    ]
+    rest_of_sentence = text.plain[quote[1] : text.around(span, SENTENCE_END)[1]]
+    if not re.search(ANY_ASPECT, tail) and (
+        re.search(r"\b(?:to|should|must|can) stay (?:under|within|below)", before)
+        or text.follows(rf"(?:{ANY_ASPECT}),? and", (start, start))
+    ):
+        aspects = [one for one in aspects if one != "lodging_cap" and "stay" in before]
+    if re.search(r"\b(?:includ|cover)\w*", text.plain[span[1] : end]) or (
+        re.search(r"\b(?:for|on)\b", tail)
+        and re.match(rf"(?:,| and|, and) (?:{ANY_ASPECT})(?:,|\.| and|$| for)", rest_of_sentence)
+    ):
+        aspects = []
+    if (
+        re.search(r"\bbudget\w*", before)
+        and not re.search(rf"(?:{ANY_ASPECT}) budget|budget (?:for|on) (?:the |our |my )?(?:{ANY_ASPECT})", before)
+        and not re.search(r"\b(?:for|on) (?!the stay|our stay)", tail)
+    ):
+        aspects = []
+    if re.search(r"(?:\b(?:a|per|each|every|any|1)|/) ?night\b|\bnightly\b", near):
+        return "night_cap", value * (people if each else 1), quote
+    if re.search(
+        r"(?:\b(?:a|per|each|every|any|no|single)|/) ?(?:\w+ )?(?:meal|dinner|lunch|plate|restaurant)\b", near
+    ) or (
+        aspects == ["food_cap"]
+        and re.search(r"\b(?:meals|restaurants|dinners)\b", near)
+        and not re.search(r"\b(?:total|all|day|on|overall|combined|budget)\b", near)
+        and (each or value < SMALLEST_BARE)
+    ):
+        return "meal_cap", value, quote
+    daily = bool(
+        re.search(r"(?:\b(?:a|per|each)|/) ?day\b", text.plain[span[1] : end][:30])
+        or re.search(r"\b(?:daily|per day)\b", near)
+    )
+    field = aspects[0] if len(aspects) == 1 else "budget"
+    return (
+        field,
+        value * (people if each else 1) * (days if daily else 1),
+        quote if field != "budget" else (span[0], quote[1]),
+    )

@@ -1,0 +1,217 @@
+"""Read a sentence that changes an earlier request. Whatever it does not withdraw stays in force."""
+
+import datetime as dt
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ..catalogues import Catalogue
+from ..choices import MEALS
+from ..errors import InputError, UnclearRequest
+from ..request import Request
+from ..requirements import many
+from ..resolve import resolved
+from ..trip import Item, Trip
+from .dates import NAMES, ORDINALS, WEEKDAY, read_dates
+from .leftovers import ModelSource, read_leftovers
+from .limits import read_limits
+from .money import read_money
+from .party import read_party
+from .places import read_places, sort_cities
+from .preferences import read_preferences
+from .reader import Reading, attempt, checked, count, understood, with_transport
+from .text import Span, Text
+
+SLOT_WORDS = {
+    "bed": r"hotels?|rooms?|lodgings?|accommodations?|stay|airbnb|apartment|hostel|motel",
+    "transport": r"flights?|drives?|trains?|transport\w*",
+    "sight": r"sights?|attractions?|sightseeing|activit(?:y|ies)",
+    "meal": r"meals?|restaurants?",
+} | {meal: f"{meal}(?:e?s)?" for meal in MEALS}
+SWAP = r"\b(?:swap|change|replace|switch|(?:a )?different|another|somewhere else for|new|not like|hate)"
+KEEP = r"\b(?:keep\w*|(?:do )?not (?:change|touch)|leave|same|stick with|hold on to)"
+WHICH = rf"(?: (?:out|the|our|my|that|all|both|same|current|first|last|{'|'.join(ORDINALS)}|day \d+(?:'s)?|day(?:'s)?|night(?:'s)?|\w+day(?:'?s)?|\x00+))*"
+GROWING = ("house_rule", "cuisine", "must_see", "avoid_places", "avoid_cities", "avoid_cuisines", "wishes", "dislikes")
+OPPOSITES = {
+    "must_see": "avoid_places",
+    "avoid_places": "must_see",
+    "cuisine": "avoid_cuisines",
+    "avoid_cuisines": "cuisine",
+    "cities": "avoid_cities",
+    "avoid_cities": "cities",
+}
+
+
+def read_revision(
+    words: str, earlier: Trip, catalogue: Catalogue, given: Mapping[str, Any], today: dt.date | None, model: ModelSource
+) -> Reading:
+    old = earlier.request
+    assert old is not None
+    text, given = Text(words), checked(given)
+    if not words.strip() and not given:
+        raise InputError("Say what should change.")
+    mentions = read_places(text, catalogue, tuple(day.end for day in earlier.itinerary))
+    mentions = _read_edits(text, earlier, mentions)
+    attempt(given, lambda: sort_cities(text, catalogue, mentions, known_origin=old.org, revising=True))
+    for match in text.find(
+        r"\b(?:(add|extend\w*(?: \w+){0,2} by|stay)|(cut|shorten\w*(?: \w+){0,2} by|drop))? ?(\d+|an?|another)(?: (more|extra|fewer|less))? (?:day|night)s?(?: (longer|more|shorter|less))?\b"
+    ):
+        longer, shorter = (
+            (match[1] and match[1] != "stay") or match[3] == "another" or re.search("more|extra|longer", match[0]),
+            match[2] or re.search("fewer|less|shorter", match[0]),
+        )
+        if longer or shorter:
+            text.set("days", old.days + count(match[3]) * (1 if longer else -1), match.span())
+    for match in text.find(r"\b(\d+|an?) (day|week)s? (later|earlier)\b"):
+        days = min(count(match[1]), 999) * (7 if match[2] == "week" else 1)
+        text.set("date", old.date[0] + dt.timedelta(days=days if match[3] == "later" else -days), match.span())
+    attempt(given, lambda: read_dates(text, today or dt.date.today(), catalogue.timetable.dates(), old.date[0]))
+    read_limits(text)
+    attempt(given, lambda: read_party(text, old.people_number))
+    now = {"people_number": old.people_number, "days": old.days} | text.fields | given
+    attempt(
+        given, lambda: read_money(text, catalogue.currency, count(now["people_number"]), count(now["days"]), old.budget)
+    )
+    read_preferences(text, catalogue)
+    read_leftovers(text, model, revising=True)
+
+    request = resolved(old.changed(**_merged(text, earlier, old, catalogue) | given), catalogue)
+    fresh = understood(text, request, given)
+    if not fresh and not text.withdrawn and not text.not_enforced:
+        text.not_enforced.append(f"{words.strip()} (not understood)")
+    standing = tuple(
+        one
+        for one in earlier.understood
+        if request.get(one.field) == old.get(one.field) and all(one.field != new.field for new in fresh)
+    )
+    outdated = "|".join(
+        words
+        for field, words in (("budget", "no budget"), ("people_number", "travels?[.,]"))
+        if request.get(field) != old.get(field)
+    )
+    assumptions = [one for one in earlier.assumptions if not (outdated and re.search(outdated, one))] + text.assumptions
+    return Reading(
+        request, standing + fresh, tuple(dict.fromkeys(assumptions)), (*earlier.not_enforced, *text.not_enforced)
+    )
+
+
+def _read_edits(text: Text, earlier: Trip, cities: list) -> list:
+    """Read "swap Tuesday's dinner" and "keep the hotel". Returns the cities that were not part of such a phrase."""
+    nouns = "|".join(f"(?P<{slot}>{words})" for slot, words in SLOT_WORDS.items())
+    when = rf"(?: (?:on|for|in|of) (?:the )?(?:day \d+|\w+day|(?:first|last|{'|'.join(ORDINALS)}) (?:day|night)|\x00+(?: \x00+)*))?"
+    for match in text.find(
+        rf"(?:(?P<keep>{KEEP})|{SWAP}){WHICH} (?:{nouns})\b{when}(?! (?:under|below|to|at|within|cheap|budget|bill|costs?|short))"
+    ):
+        slot, span = next(name for name in SLOT_WORDS if match[name]), match.span()
+        named = [city for city in cities if span[0] <= city.span[0] < span[1]]
+        cities = [city for city in cities if city not in named]
+        items = [
+            item
+            for item in _on_day(text, span, earlier)
+            if _is(item, slot) and (not named or item.city == named[0].name)
+        ]
+        if not items:
+            raise UnclearRequest(f"The plan has nothing that matches “{text.words(span)}”.", "keep")
+        if match["keep"]:
+            text.set("keep", text.fields.get("keep", {}) | {item.choice: item.id for item in items}, span)
+        elif slot == "transport":
+            text.not_enforced.append(
+                f"{text.words(span)} (say what the journey should be, such as “no flights before 10am”)"
+            )
+            text.take(span)
+        elif slot in MEALS and len(items) > 1 and not match[slot].endswith("s"):
+            raise UnclearRequest(
+                f"The plan has {len(items)} of those. Say which, as in “swap {slot} on day 2”.", "avoid_places"
+            )
+        else:
+            for item in items:
+                text.add("avoid_places", item.name, span)
+    return cities
+
+
+def _is(item: Item, slot: str) -> bool:
+    return item.slot.startswith(slot) or (slot == "meal" and item.slot in MEALS)
+
+
+def _on_day(text: Text, span: Span, earlier: Trip) -> list[Item]:
+    days = earlier.itinerary
+    if match := text.has(r"\bday (\d+)", span):
+        days = [day for day in days if day.number == int(match[1])]
+    elif match := text.has(WEEKDAY.replace(r")\b", r")(?:'?s)?\b"), span):
+        days = [day for day in days if day.date.weekday() == NAMES.weekday(match["weekday"][:3])]
+        if len(days) > 1:
+            raise UnclearRequest(
+                f"The trip has {len(days)} such weekdays. Give the day's number, as in “day {days[0].number}”.",
+                "avoid_places",
+            )
+    elif match := text.has(rf"\b(last|{'|'.join(ORDINALS)}) (day|night)?", span):
+        days = days[:-1] if match[2] == "night" else days
+        days = days[-1:] if match[1] == "last" else days[ORDINALS.index(match[1]) :][:1]
+    return [item for day in days for item in day.items]
+
+
+def _merged(text: Text, earlier: Trip, old: Request, catalogue: Catalogue) -> dict[str, Any]:
+    """The changes to the request: lists grow, withdrawn values go, and the newer word wins a contradiction."""
+    refused = [
+        *old.requirements.refused_transport,
+        *(one.removeprefix("no ") for one in many(old.local_constraint.transportation)),
+    ]
+    allowed = {value for field, value in text.withdrawn if field == "refusals"} | set(
+        text.fields.get("only_transport", ())
+    )
+    newly_refused, quoted = text.fields.get("refusals", ()), "refusals" in text.evidence
+    text.fields["refusals"] = tuple(dict.fromkeys(mode for mode in (*refused, *newly_refused) if mode not in allowed))
+    changes = {"transportation": None, "refused_transport": None} | with_transport(text)
+    for field in ("transportation", "refused_transport") if not quoted else ():
+        text.evidence.pop(field, None)
+    if "only_transport" not in changes and (only := old.requirements.only_transport):
+        changes["only_transport"] = tuple(
+            mode for mode in dict.fromkeys((*only, *allowed)) if mode not in newly_refused
+        )
+    _merge_cities(text, changes, earlier, old, catalogue)
+    for field in GROWING:
+        gone = {value for name, value in text.withdrawn if name == field} | set(
+            text.fields.get(OPPOSITES.get(field, ""), ())
+        )
+        values = tuple(
+            value for value in dict.fromkeys((*many(old.get(field)), *changes.get(field, ()))) if value not in gone
+        )
+        changes[field] = values[0] if field == "house_rule" and len(values) == 1 else values or None
+    for field, value in text.withdrawn:
+        if (
+            field in ("room_type", "allow_repeats")
+            and field not in changes
+            and (old.get(field) == value or value == "shared room")
+        ):
+            changes[field] = None
+    swapped = changes.get("avoid_places") or ()
+    kept = {name: row for name, row in old.requirements.keep.items() if row.rpartition(", ")[0] not in swapped}
+    return changes | {"keep": kept | changes.get("keep", {})}
+
+
+def _merge_cities(text: Text, changes: dict[str, Any], earlier: Trip, old: Request, catalogue: Catalogue) -> None:
+    wants, new, dropped = old.requirements, changes.pop("cities", ()), changes.get("avoid_cities", ())
+    visited = list(dict.fromkeys(day.end for day in earlier.itinerary if day.end != old.home)) or list(wants.cities)
+    stops = changes.get("visiting_city_number", old.visiting_city_number)
+    cities = [
+        city
+        for city in dict.fromkeys(
+            (*wants.cities, *new) if not changes.get("cities_in_order") else (*new, *wants.cities)
+        )
+        if city not in dropped
+    ]
+    if "dest" in changes:
+        cities = list(new)
+    elif any(city not in visited for city in new) and text.has(r"\b(?:add|also|too|as well)\b", (0, len(text.plain))):
+        cities = [city for city in dict.fromkeys((*visited, *new)) if city not in dropped]
+    elif len(new) == 1 and stops == 1:
+        changes["dest"], cities = new[0], []
+    elif stops > 1 and old.visiting_city_number == 1:
+        cities = cities or visited
+    if wants.cities and len(wants.cities) == stops > len(cities) > 0 and "visiting_city_number" not in changes:
+        stops = len(cities)
+    stops = max(stops, len(cities))
+    if stops > 1 and old.visiting_city_number == 1 and "dest" not in changes and old.dest in catalogue.cities:
+        changes["dest"] = catalogue.region_of.get(old.dest, ", ".join(cities))
+    nights = {city: number for city, number in (wants.nights | changes.get("nights", {})).items() if city in cities}
+    changes |= {"cities": tuple(cities), "visiting_city_number": stops, "nights": nights}

@@ -1,0 +1,121 @@
+"""How well places suit wishes that no column holds: by the model's scores, and by the wishes' own words."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
+from hashlib import sha256
+from random import Random
+from statistics import median
+
+import numpy as np
+
+from ..llm import Ask, LanguageModel, Message, Prompt, ScoringModel, cache_folder
+from . import score
+from .catalogues import Catalogue
+from .catalogues.records import Place
+from .offer import Liking, usable_places
+from .phrases import one_line
+from .reading.lexicon import content_words, subject_of
+from .request import Request
+
+NO_WISH = "I am visiting for a few days."
+REPLIES = {
+    "sight": "You would love a visit to the",
+    "restaurant": "You would love a meal at",
+    "stay": "You would love to stay at",
+}
+LONGEST_TEXT = 120  # characters of a name with its description
+# Affinities are in standard deviations above the median place.
+BY_KEYWORD, SERVES, STRONGEST, MOST_SERVING = 3.0, 1.2, 3.0, 3
+
+
+def likings(
+    request: Request, catalogue: Catalogue, cities: Sequence[str], scored: Sequence[str], model: LanguageModel | None
+) -> tuple[dict[str, Liking], list[str]]:
+    """Likings by row id, and the wishes that nothing could be found for. The model reads the `scored` cities only."""
+    wants, points, serves, unmet = request.requirements, dict[str, float](), dict[str, list[str]](), list[str]()
+    for wish, liked in [(one, True) for one in wants.wishes] + [(one, False) for one in wants.dislikes]:
+        kind = subject_of(wish)
+        places = [place for city in cities for place in usable_places(catalogue, kind, city)]
+        found = affinities(wish, kind, places, model, scored, liked=liked)
+        if not found.any() and (liked or not model):
+            unmet.append(wish)
+        served_in = dict.fromkeys(cities, 0)
+        for position in np.argsort(-found, kind="stable")[: np.count_nonzero(found > 0)].tolist():
+            place, affinity = places[position], float(found[position])
+            key = f"{place.name}, {place.city}"
+            points[key] = points.get(key, 0) + affinity * (
+                score.WISH_MET if liked else -score.DISLIKE * (affinity >= SERVES)
+            )
+            if liked and affinity >= SERVES and served_in[place.city] < MOST_SERVING:
+                served_in[place.city] += 1
+                serves.setdefault(key, []).append(wish)
+    return {key: Liking(round(value), tuple(serves.get(key, ()))) for key, value in points.items()}, unmet
+
+
+def affinities(
+    wish: str,
+    kind: str,
+    places: Sequence[Place],
+    model: LanguageModel | None,
+    scored: Iterable[str],
+    *,
+    liked: bool = True,
+) -> np.ndarray:
+    """From 0 to `STRONGEST`, how much each place has to do with the wish."""
+    words, found = content_words(wish), np.zeros(len(places))
+    texts = [one_line(f"{place.name}, {place.description}" if place.description else place.name) for place in places]
+    cities = set(scored)
+    read = [position for position, place in enumerate(places) if place.city in cities]
+    if model and read:
+        topic = wish if liked else f"I love {' '.join(sorted(words, key=wish.lower().find))}."
+        found[read] = _by_model(topic, kind, [texts[position][:LONGEST_TEXT] for position in read], model)
+    named = [
+        bool(words & (content_words(text) - content_words(place.city)))
+        for text, place in zip(texts, places, strict=True)
+    ]
+    return np.clip(found + BY_KEYWORD * np.array(named, float), 0, STRONGEST)
+
+
+def _prompt(wish: str, kind: str) -> Prompt:
+    return Prompt(
+        (Message("system", "You are a travel guide."), Message("user", f"{one_line(wish)} Where should we go?")),
+        REPLIES[kind],
+    )
+
+
+def _by_model(wish: str, kind: str, texts: list[str], model: LanguageModel) -> np.ndarray:
+    """How much likelier the wish makes each name; a model that cannot score is asked yes or no."""
+    if not isinstance(model, ScoringModel):
+        questions = (f'A traveller says: "{one_line(wish)}" Is "{text}" just the place for that?' for text in texts)
+        answers = model.choose(
+            [Ask(Prompt((Message("user", question),)), (" no", " yes")) for question in questions], Random(0)
+        )
+        yes = np.array(answers) == 1
+        return (yes - yes.mean()) * STRONGEST
+    names = [f" {text}" for text in texts]
+    lift = np.array(model.score(_prompt(wish, kind), names)) - _usual_scores(model, _prompt(NO_WISH, kind), names)
+    return (lift - median(lift)) / max(lift.std(), 1e-6)
+
+
+def _usual_scores(model: ScoringModel, prompt: Prompt, names: list[str]) -> list[float]:
+    """Scores without a wish depend on no request, so they are kept on disk. A cache that fails is done without."""
+    keys = [sha256(json.dumps([model.identity, prompt, name]).encode()).digest() for name in names]
+    known: dict[bytes, float] = {}
+    with suppress(sqlite3.Error, OSError), closing(_database()) as database:
+        known = {
+            key: row[0] for key in keys for row in database.execute("SELECT score FROM scores WHERE key = ?", (key,))
+        }
+    if new := {key: name for key, name in zip(keys, names, strict=True) if key not in known}:
+        known |= zip(new, model.score(prompt, list(new.values())), strict=True)
+        with suppress(sqlite3.Error, OSError), closing(_database()) as database, database:
+            database.executemany("INSERT OR REPLACE INTO scores VALUES (?, ?)", [(key, known[key]) for key in new])
+    return [known[key] for key in keys]
+
+
+def _database() -> sqlite3.Connection:
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    database = sqlite3.connect(cache_folder() / "scores.sqlite")
+    database.execute("CREATE TABLE IF NOT EXISTS scores (key BLOB PRIMARY KEY, score REAL)")
+    return database
