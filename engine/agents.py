@@ -1,17 +1,20 @@
 """Agents: each works through a task by putting questions to a proposer, and many are answered together."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import filterfalse
+from operator import itemgetter
 from random import Random
 from typing import Any, NamedTuple, Protocol
 
-from ..constraints import Assignment, Linear, Row, Violation
+from ..constraints import Assignment, Constraint, Linear, Row, Term, Violation, names_in
 from ..encoders import breaches, check
 from .ranking import Ranking, is_total
 from .settings import Settings
-from .tasks import REAL_CHOICE, Slot, Task, spent
+from .tasks import REAL_CHOICE, Slot, Task
 
 
 class Answer(NamedTuple):
@@ -75,18 +78,26 @@ class Agent:
     def draft(self) -> Work:
         """Fill each slot in turn, from the rows that keep the rules and leave enough allowance for the rest."""
         self.picks |= dict.fromkeys(self.task.empty)
-        checks = [one for rule in self.task.rules for one in rule.constraints if not is_total(one)]
-        checks += [one for rule in self.task.rules if rule.name == "firm_preferences" for one in rule.constraints]
+        checks: dict[str, list[Constraint]] = defaultdict(list)
+        for constraint in (one for rule in self.task.rules for one in rule.constraints):
+            # Covers are left to verification, and allowances to the purses.
+            if not is_total(constraint) or (isinstance(constraint, Linear) and constraint not in self._purses):
+                for name in names_in(constraint):
+                    checks[name].append(constraint)
         for position, slot in enumerate(self.task.slots):
-            trials = [(row, self.picks | slot.taking(row)) for row in slot.menu]
-            trials = [
-                (row, trial) for row, trial in trials if not any(breaches(one, trial) for one in checks)
-            ] or trials
-            later = self.task.slots[position + 1 :]
+            touching = {id(one): one for name in slot.names for one in checks[name]}.values()
+            trials = ((row, self.picks | slot.taking(row)) for row in slot.menu)
+            rows = [row for row, trial in trials if not any(breaches(one, trial) for one in touching)] or list(
+                slot.menu
+            )
             affordable = [
-                row for row, trial in trials if all(_affords(one, trial, later) for _, one in self.task.allowances)
+                row for row in rows if all(purse.affords(position, row, self.picks) for purse in self._purses.values())
             ]
-            yield from self._ask(slot, affordable or [row for row, _ in trials])
+            yield from self._ask(slot, affordable or rows)
+
+    @cached_property
+    def _purses(self) -> dict[Linear, "_Purse"]:
+        return {allowance: _Purse(allowance, self.task.slots) for _, allowance in self.task.allowances}
 
     def violations(self, shared: Assignment | None = None) -> tuple[Violation, ...]:
         return check(self.task.rules, {**(shared or {}), **self.picks}).violations
@@ -151,16 +162,29 @@ class Agent:
         return "; ".join(" ".join(str(row.get("name", row)).split()) for row in rows) or "nothing"
 
 
-def _affords(allowance: Linear, picks: Assignment, later: Sequence[Slot]) -> bool:
-    """Whether the allowance still holds if the later slots take the cheapest rows not yet used."""
-    needed, used = spent(allowance, picks), set(map(id, picks.values()))
-    for slot in later:
-        terms = [term for term in allowance.terms if term.name in slot.names]
-        rows = [row for row in slot.menu if id(row) not in used] or slot.menu
-        cost, cheapest = min((sum([term.value(row) for term in terms]), id(row)) for row in rows)
-        needed += cost
-        used.add(cheapest)
-    return needed <= (allowance.at_most or 0)
+class _Purse:
+    """An allowance, with what each row of each slot would take from it."""
+
+    def __init__(self, allowance: Linear, slots: Sequence[Slot]) -> None:
+        self._limit, self._slots = allowance.at_most or 0, slots
+        terms: dict[str, list[Term]] = defaultdict(list)
+        for term in allowance.terms:
+            terms[term.name].append(term)
+        costs = (
+            [(sum(term.value(row) for name in slot.names for term in terms[name]), id(row)) for row in slot.menu]
+            for slot in slots
+        )
+        self._costs = [{row: cost for cost, row in sorted(priced, key=itemgetter(0))} for priced in costs]
+
+    def affords(self, position: int, row: Row, picks: Assignment) -> bool:
+        """Whether `row` can fill the slot at `position` if the later slots take the cheapest rows not yet used."""
+        chosen = [id(picks[slot.names[0]]) for slot in self._slots[:position]] + [id(row)]
+        needed, used = sum(map(dict.__getitem__, self._costs, chosen)), set(chosen)
+        for costs in self._costs[position + 1 :]:
+            cheapest = next(filterfalse(used.__contains__, costs), None) or next(iter(costs))
+            needed += costs[cheapest]
+            used.add(cheapest)
+        return needed <= self._limit
 
 
 def credit(agents: Iterable[Agent], final: Assignment) -> dict[str, bool]:

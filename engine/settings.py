@@ -35,7 +35,7 @@ class Settings:
     most_skeletons: int = 1000
     subplans: int = 3
     rounds: int = 10
-    temperature: float = 0.8
+    temperature: float = 0.6
     merge_order: tuple[str, ...] = ()
     retries: int = 2
     reserve: float = 0.1

@@ -4,7 +4,7 @@ The outline settles which optional choices are filled, and proves that each task
 Whether a constraint is local to a task follows from the choices that it touches.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -14,7 +14,8 @@ from ..constraints import AllDifferent, Assignment, Constraint, Cover, Linear, P
 from ..encoders import breaches
 from .ranking import Ranking, is_total, upper_limits
 
-SPARES = {"aspect": 3, "period": 2}  # Rows on a menu beyond the outline's. Each one costs prompt tokens.
+RUNNER_UP = 2  # Where no other row is within the tolerance, one may be this many times as far off.
+SPARES = 2  # Rows on a menu beyond the outline's. Each one costs prompt tokens.
 REAL_CHOICE = 3  # A choice with fewer options than this does not count towards a proposer's share.
 
 
@@ -66,9 +67,9 @@ def split(
     for run in _runs(problem, outline):
         if run[0] not in done:
             groups[str(getattr(problem.choice[run[0]], by))].append(run)
-    tasks = []
+    tasks, dealt = [], Counter[frozenset[int]]()
     for group, runs in groups.items():
-        slots = _slots(ranking, outline, [run for run in runs if outline[run[0]] is not None], SPARES[by])
+        slots = _slots(ranking, outline, [run for run in runs if outline[run[0]] is not None], dealt)
         tasks.append(Task(by, group, slots, tuple(run[0] for run in runs if outline[run[0]] is None)))
     shares = [
         (name, _divide(limit, outline, tasks, (reserve or {}).get(limit, 0))) for name, limit in upper_limits(problem)
@@ -92,21 +93,32 @@ def _runs(problem: Problem, outline: Assignment) -> list[tuple[str, ...]]:
     return list(dict.fromkeys(run_of.get(name, (name,)) for name in in_time_order))
 
 
-def _slots(ranking: Ranking, outline: Assignment, runs: list[tuple[str, ...]], spares: int) -> tuple[Slot, ...]:
-    """Slots that could take the same rows share a menu: their rows in the outline, and the next best."""
+def _slots(
+    ranking: Ranking, outline: Assignment, runs: list[tuple[str, ...]], dealt: Counter[frozenset[int]]
+) -> tuple[Slot, ...]:
+    """Slots that could take the same rows share a menu: their rows in the outline, and some of the next best.
+
+    `dealt` counts the earlier menus from each set of rows. Each starts its spares further on, so that fewer collide.
+    """
     rivals: dict[frozenset[int], list[tuple[str, ...]]] = defaultdict(list)
     fitting = {run: _fitting(ranking, outline, run) for run in runs}
     for run, rows in fitting.items():
         rivals[frozenset(map(id, rows))].append(run)
     slots = {}
-    for sharing in rivals.values():
+    for among, sharing in rivals.items():
         name, rows = sharing[-1][0], fitting[sharing[-1]]
         outlined = [outline[run[0]] for run in sharing]
-        worst = max(ranking.own_loss(name, row) for row in outlined) + ranking.problem.objective.tolerance + 0.5
-        taken = _taken(ranking.problem, outline, name)
-        free = [row for row in rows if row not in outlined and ranking.own_loss(name, row) <= worst]
-        free = [row for row in free if not any(row[column] in values for column, values in taken)]
-        menu = tuple(row for row in rows if row in outlined or row in free[:spares])
+        worst, taken = max(ranking.own_loss(name, row) for row in outlined), _taken(ranking.problem, outline, name)
+        others = [row for row in rows if row not in outlined and not any(row[key] in used for key, used in taken)]
+        regrets = [round(ranking.own_loss(name, row) - worst) for row in others]
+        tolerance = ranking.problem.objective.tolerance
+        free = [row for row, regret in zip(others, regrets, strict=True) if regret <= tolerance]
+        free = free or [
+            row for row, regret in zip(others[:1], regrets, strict=False) if regret <= RUNNER_UP * tolerance
+        ]
+        spares = [free[(dealt[among] * SPARES + step) % len(free)] for step in range(SPARES) if free]
+        dealt[among] += 1
+        menu = tuple(row for row in rows if row in outlined or row in spares)
         slots |= {run: Slot(run, menu, len(rows)) for run in sharing}
     return tuple(slots[run] for run in runs)
 

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+import string
 import unicodedata
 from decimal import Decimal
 from functools import lru_cache
@@ -11,13 +12,16 @@ from ..constraints import scaled
 MINOR_UNITS = 100
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 DAY = 24 * 60
+PUNCTUATION = dict.fromkeys(map(ord, string.punctuation + "‘“”–—"), " ") | dict.fromkeys(map(ord, "'’"))
 
 
 @lru_cache(2**16)
 def folded(text: str) -> str:
     """A name without its case, accents, punctuation and extra spaces, for matching."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not "\u0300" <= c <= "\u036f")
-    return " ".join(re.sub(r"[\s!-/:-@\[-`{-~‘’“”–—]+", " ", plain.replace("'", "").replace("’", "")).split())
+    plain = text.casefold()
+    if not plain.isascii():
+        plain = "".join(c for c in unicodedata.normalize("NFKD", plain) if not "\u0300" <= c <= "\u036f")
+    return " ".join(plain.translate(PUNCTUATION).split())
 
 
 def number(text: str, decimal_mark: str | None = None) -> Decimal:

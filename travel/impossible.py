@@ -83,7 +83,20 @@ class Impossible:
             and (cheapest := self._without(frozenset(self._words) - set(conflict) | {"budget"})).loss is not None
         ):
             cost, budget = money(major(cheapest.loss), self._currency), money(request.budget or 0, self._currency)
-            return f"The cheapest trip{f' that meets the rest ({others})' if others else ''} costs {cost}, over the budget of {budget}."
+            whole = self._without(frozenset({"budget"})).loss
+            more = (
+                f" With all that is asked for, it costs {money(major(whole), self._currency)}."
+                if whole and whole != cheapest.loss
+                else ""
+            )
+            kind = (
+                f" that keeps to this ({others})"
+                if others
+                else ", whatever else is dropped,"
+                if len(self._words) > 1
+                else ""
+            )
+            return f"The cheapest trip{kind} costs {cost}, over the budget of {budget}.{more}"
         if set(conflict) <= {"house_rule", "room_type"}:
             wanted = [self._words[rule] for rule in reversed(conflict)]
             bounds = Space(self._offer, "cheapest", self._words.keys() - set(conflict)).bounds
@@ -98,7 +111,7 @@ class Impossible:
             "latest_arrival",
             "longest_drive",
         }:
-            return f"There is {way} that keeps to this: {others}."
+            return f"There is {way} with this requirement: {others}."
         if conflict == ["cuisine"]:
             served = {
                 one
@@ -153,9 +166,12 @@ class Impossible:
         return request if self._solve(Offer(self._offer.catalogue, request)).picks is not None else None
 
     def _relaxations(self) -> Iterator[tuple[float, str, Request]]:
+        # Repeats are offered where a stay runs out of places, not as a way to save money.
+        may_repeat = "budget" not in self.conflict and not self._request.requirements.allow_repeats
+        varied = ["varied_restaurants", "varied_attractions"]
         rules = [
             *self._words,
-            *(["varied_restaurants", "varied_attractions"] if not self._request.requirements.allow_repeats else []),
+            *(varied if may_repeat and not self._solvable(frozenset(self.conflict) - set(varied) | {"budget"}) else ()),
         ]
         seen = []
         for dropped in islice(smallest_relaxations(self._solvable, rules), MOST_RELAXATIONS):

@@ -8,22 +8,24 @@ from ..constraints import AllDifferent, Cover, Linear, Row
 from ..engine import Feedback, Slot, Task
 from ..llm import Message
 from .cells import MINOR_UNITS
-from .choices import day_and_slot, kind_of
+from .choices import kind_of
 from .hours import spelled
 from .phrases import joined, major, money, one_line
 from .request import Request
 
-SHORT_NAME = 26  # characters
+SHORT_NAME = 22  # characters
 ROLES = {
     "aspect": "You plan one part of a trip. Other agents plan the rest from the same budget, so leave them room.",
     "period": "You plan one day of a trip, within that day's budget. Other agents plan the other days.",
     "coordinator": "You choose the route of a trip.",
 }
+# Answers have the form of the list, which is what lets a very small model follow its order.
 PLANNING_EXAMPLE = (
-    "Spend up to $90.\nOptions, best first:\n- Blue Door (4.8, $20)\n- Nonna (4.5, $30)\n- Pit Stop (3.1, $70)",
-    " lunch: Blue Door\n dinner: Nonna\n",
+    "Spend up to $90.\nFood, best first:\n- Nonna 4.8 $20\n- Blue Door 4.6 $25\n- The Grill 4.5 $30\n- Pit Stop 3.1 $70",
+    "- Nonna\n- Blue Door\n- The Grill\n",
 )
-ROUTE_EXAMPLE = ("Options, best first:\n- Bath (2)\n- York (2)", " route: Bath (2)\n")
+ROUTE_EXAMPLE = ("Routes, best first:\n- Bath (2)\n- York (2)", "- Bath (2)\n")
+HEADINGS = {"leg": "Ways", "stay": "Beds", "restaurant": "Food", "sight": "Sights"}
 
 
 class TravelWording:
@@ -50,15 +52,13 @@ class TravelWording:
         if task.role == "coordinator":
             lines += [f"The traveller says: {one_line(wish)}" for wish in self._request.requirements.wishes]
         menus = {id(slot.menu): slot for slot in task.slots if len(slot.menu) > 1}
-        for number, slot in enumerate(menus.values()):
-            lines.append("Or:" if number else "Options, best first:")
+        for slot in menus.values():
+            lines.append(f"{'Routes' if task.role == 'coordinator' else HEADINGS[kind_of(slot.names[0])]}, best first:")
             lines += [f"- {self.spell(slot, row)}{self._facts(slot, row)}" for row in slot.menu]
         return "\n".join(lines)
 
     def cue(self, task: Task, slot: Slot) -> str:
-        if task.role == "coordinator":
-            return " route:"
-        return f" {day_and_slot(slot.names[0])[1].rstrip('123')}:"
+        return "-"
 
     def spell(self, slot: Slot, row: Row) -> str:
         return self._names(slot)[id(row)]
@@ -94,7 +94,7 @@ class TravelWording:
                 for cuisine in self._request.local_constraint.cuisine or ()
                 if cuisine in (row["cuisines"] or ())
             ]
-        return f" ({', '.join(facts)})" if facts else ""
+        return "".join(f" {fact}" for fact in facts)
 
 
 def _label(row: Row) -> str:

@@ -1,8 +1,7 @@
 """Find the catalogue row that a plan's words mean, as models really write them."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from ..catalogues import Catalogue
@@ -15,13 +14,17 @@ REMARK = re.compile(
 )
 LONGEST_NAME = 500
 
+Readings = list[tuple[str, tuple[str, ...]]]
+"""Ways to split a text into a name and the cities to look for it in."""
+
 
 class Lookup:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
         self._by_name = cache(self._index)
         self._by_folded_name = cache(self._folded_index)
-        self.city = cache(self._city)
+        self.city = lru_cache(2**14)(self._city)
+        self._after_comma = lru_cache(2**14)(self._city_and_remarks)
 
     def _index(self, kind: str, city: str) -> dict[str, Any]:
         """Of rows with one name, the first counts."""
@@ -40,7 +43,10 @@ class Lookup:
         name, _, city = text.rpartition(", ")
         if place := self._by_name(kind, city).get(name):
             return place
-        readings = list(self._readings(text[:LONGEST_NAME], cities))
+        text = text[:LONGEST_NAME]
+        readings = self._in_named_city(text) or self._in_any_of(text, cities)
+        if place := self._by_name(kind, readings[0][1][0]).get(readings[0][0]) if len(readings[0][1]) == 1 else None:
+            return place
         for exact in (True, False):
             for name, among in readings:
                 key = f" {folded(name)} "
@@ -56,16 +62,19 @@ class Lookup:
                     return f"could be {' or '.join(f'{row.name}, {row.city}' for row in found[:3])}"
         return "is not in the catalogue"
 
-    def _readings(self, text: str, cities: tuple[str, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:
-        """Each way to split the text into a name and where to look for it."""
-        for comma in reversed([match.start() for match in re.finditer(",", text)]):
-            if city := self.city(text[comma + 1 :]) or self.city(REMARK.sub("", text[comma + 1 :]).rstrip(". ")):
-                yield text[:comma], (city,)
-                yield from [(bare, (city,))] if (bare := REMARK.sub("", text[:comma])) != text[:comma] else ()
-                return
-        bare = REMARK.sub("", text)
+    def _city_and_remarks(self, text: str) -> str | None:
+        return self.city(text) or self.city(REMARK.sub("", text).rstrip(". "))
+
+    def _in_named_city(self, text: str) -> Readings:
+        """The name before the last comma that a city follows, with and without any remark of its own."""
+        name = text
+        while "," in name:
+            name = name.rpartition(",")[0]
+            if city := self._after_comma(text[len(name) + 1 :]):
+                return [(name, (city,)), *([(REMARK.sub("", name), (city,))] if ":" in name or "(" in name else ())]
+        return []
+
+    def _in_any_of(self, text: str, cities: tuple[str, ...]) -> Readings:
         named = re.fullmatch(r"(.+?)\s*(?: in |\()([^()]+)\)?", text, re.DOTALL)
-        yield text, cities
-        yield from (
-            [(named[1], (city,))] if named and (city := self.city(named[2])) else [(bare, cities)] * (bare != text)
-        )
+        city = named and self.city(named[2])
+        return [(text, cities), (named[1], (city,)) if named and city else (REMARK.sub("", text), cities)]

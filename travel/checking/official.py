@@ -67,7 +67,11 @@ class _Filled(NamedTuple):
         get = day.get
         transport, attraction, bed = (
             "" if not cell or cell == "-" else cell
-            for cell in (day["transportation"], get("attraction"), get("accommodation"))
+            for cell in (
+                day["transportation"] if number == 1 else get("transportation"),
+                get("attraction"),
+                get("accommodation"),
+            )
         )
         meals = [cell for cell in map(get, MEALS) if cell and cell != "-"]
         return cls(number, _cities(day["current_city"]), transport, meals, attraction.split(";")[:-1], bed)
@@ -148,7 +152,11 @@ class Official:
     def _unlisted(self, plan: list[Day], days: list[_Filled]) -> Faults:
         rows = self._rows
         for written, day in zip(plan, days, strict=True):
-            if day.transport and not self._runs(day.transport, _ends(day.transport) or _ends(written["current_city"])):
+            if (
+                written["transportation"]
+                and day.transport
+                and not self._runs(day.transport, _ends(day.transport) or _ends(written["current_city"]))
+            ):
                 yield day.number, f"{day.transport} is not in the catalogue"
             for kind, texts in (
                 ("restaurant", day.meals),

@@ -75,6 +75,8 @@ class Strict:
         self._ends = lru_cache(2**14)(self._ends_of)
         self._party = cache(lambda people: Party.of(people, catalogue))
         self._staying = cache(lambda city, day: rows.staying_row(city, day, WIDEST))
+        self._built: dict[tuple[int, Party], Row] = {}
+        self._road = lru_cache(2**14)(rows.road_row)
         self._rules: dict[tuple[int, int], tuple[Request, tuple[Rule, ...]]] = {}
 
     def report(self, idx: int | str, request: Request, plan: Any) -> Report:
@@ -132,6 +134,7 @@ class Strict:
         if key not in self._rules:
             if len(self._rules) > 4096:
                 self._rules.clear()
+                self._built.clear()
             self._rules[key] = (
                 request,
                 trip_rules(request, self._catalogue, destination_cities(request, self._catalogue), choices),
@@ -167,7 +170,9 @@ class Strict:
         place = self._place(kind, text, cities)
         if isinstance(place, str):
             return place
-        row = BUILD[kind](place, party)
+        row = self._built.get((id(place), party)) or self._built.setdefault(
+            (id(place), party), BUILD[kind](place, party)
+        )
         return row | {"cuisines": ()} if kind == "restaurant" and place.city == home else row
 
     def _read_day(
@@ -276,7 +281,7 @@ class Strict:
         if (mode := _mode(text)) in ROAD_MODES:
             road = self._catalogue.roads.get((start, end))
             if road and (fare := dict(rows.road_fares(road)).get(mode)) is not None:
-                return rows.road_row(road, mode, fare, can_leave, party, WIDEST)
+                return self._road(road, mode, fare, can_leave, party, WIDEST)
         elif match := NUMBER.search(text):
             code = match[1] or match[2]
             services = [

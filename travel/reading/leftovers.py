@@ -34,6 +34,7 @@ KINDS = (
     ("bikes", "thing"),
 )
 UNREMARKABLE = rf"{any_of(f'{RELATIVES}, {CHILDREN}, {YOUNG}, adults?, years?, old, age[ds]?, young, dollars?, weeks?, weekend, planes?, flights?')}"
+MISSED = r"[$€£]\d|\b\d\d?(?::\d\d)? ?[ap]m\b|\b\d(?:\.\d)? stars?\b|\b(?:no|not|never|only)\b[^\x00]*\b(?:fly|flying|flights?|driv(?:e|ing)|taxis?)\b"
 APART = CLAUSE_END.replace(
     "and|", "and(?= (?:i|we|he|she|it|the|my|our|no|not|please|hates?|loves?|needs?|wants?|must|would|ha(?:s|ve))\\b)|"
 )
@@ -77,6 +78,10 @@ def _classify(text: Text, span: Span, *, whole: bool, revising: bool) -> None:
         if word not in FRAMING
     ]
     was_read = READ in unread and not whole
+    # These words are common enough to pass as framing, yet unread they mean that a rule was missed.
+    if re.search(MISSED, unread) and not (whole and re.search(LIKING, unread)):
+        text.not_enforced.append(f"{words} (not understood)")
+        return
     if not unknown and not (
         revising
         and not was_read

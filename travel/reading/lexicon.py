@@ -144,7 +144,7 @@ LIKING = any_of(
 )
 DISLIKING = any_of(
     "hates?(?! to miss), dislikes?, detests?, loathes?, bores?, bored, boring, can not stand, not (?:\\w+ )?(?:\\w+ )?(?:fans?|into|keen|interested|like|enjoy|care for|thing|big on), "
-    "no interest, steer clear, stay away, avoid\\w*, skip, nothing, no, spare (?:me|us), sick of, tired of, rather not, zero interest"
+    "no interest, steer clear, stay away, avoid\\w*, skip, nothing, no, spare (?:me|us), depress\\w*, creeps?, freaks? (?:me|us), annoy\\w*, not really, not much (?:of|for), turn off, sick of, tired of, rather not, zero interest"
 )
 # Words that frame a request and state nothing by themselves.
 FRAMING = frozenset(

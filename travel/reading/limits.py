@@ -4,7 +4,7 @@ import re
 
 from ..hours import spelled
 from .lexicon import FOOD, LODGING, MODES, any_of
-from .text import Span, Text
+from .text import CLAUSE_END, Span, Text
 
 TIME = r"(?:(?<![\d$.:/])(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))? ?(?P<half>am|pm|in the morning|in the (?:evening|afternoon)|at night|o'?clock)?\b(?![/.]\d| ?(?:days?|nights?|hours?|people|stars?|sights?))|(?P<name>noon|midday|midnight))"
 WHEN = r"\b(?P<when>before|earlier than|after|later than|past|by|until|till|from|earliest(?: \w+){0,2}|latest(?: \w+){0,2}|at):? "
@@ -23,7 +23,7 @@ RELAXED = (
     r"|\b(?:not|no) (?:want to |like to |be |too |feel )*(?:rush\w*|over ?(?:pack|schedul)\w*)|\bslow paced\b"
 )
 PACKED = (
-    r"\b(?:jam |action )?(?:packed|busy|full on|intense|fast|hectic|ambitious) (?:pace|paced|days|schedule|itinerary)\b|\b(?:cram|pack|squeeze|fit|see)\w* (?:in )?as (?:much|many)"
+    r"\b(?:jam |action )?(?:packed|busy|full on|intense|fast|hectic|ambitious) (?:pace|paced|days|schedule|itinerary)\b|\b(?:cram|pack|squeeze|fit|see)\w* (?:in )?as (?:much|many)|\bcram\w* (?:it|everything|a lot) in"
     r"|\b(?:pack|fill) (?:it in|the days|our days|my days|every day)|\bkeep (?:us|me) busy|\bpace(?::| is) (?:packed|fast)|\bdays (?:\w+ ){0,2}packed"
 )
 PLANNED_A_DAY = 3
@@ -95,11 +95,13 @@ def _read_times(text: Text) -> None:
         ):
             continue
         hour = {"noon": 12, "midday": 12, "midnight": 24}.get(match["name"]) or int(match["hour"])
+        # In "don't leave before 7 or arrive after 10", each time has its own verb but both have the one negation.
+        part = text.around(span, rf"{CLAUSE_END}|\b(?:or|nor)\b(?! later| earlier)")
         refused = text.negated(span) or bool(text.has(r"\b(?:no|not|none|nothing|never)\b", (clause[0], span[0])))
         lower = bool(re.match("after|later|past|from|earliest|or later|at the earliest", when)) != (
             refused and not re.search("liest|test|^or", when)
         )
-        arriving = text.has(ARRIVING, clause)
+        arriving = text.has(ARRIVING, part)
         half = match["half"] or ""
         if not match["name"] and hour <= 12:
             evening = bool(re.search("pm|evening|afternoon|night", half)) or (
@@ -113,7 +115,7 @@ def _read_times(text: Text) -> None:
             or when == "at"
             or text.has(FOOD, clause)
             or (lower and arriving)
-            or (not lower and not arriving and text.has(r"\b(?:depart|leav)\w+", clause))
+            or (not lower and not arriving and text.has(r"\b(?:depart|leav)\w+", part))
         ):
             continue
         text.set(

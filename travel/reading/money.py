@@ -22,7 +22,7 @@ ASPECT_CAPS = {"lodging_cap": LODGING, "food_cap": FOOD, "transport_cap": TRANSP
 ANY_ASPECT = "|".join(ASPECT_CAPS.values())
 TOTAL = any_of("budget\\w*, total, overall, all in, altogether, everything, whole trip, the trip")
 LINKS = any_of(
-    "that, it, total, max, or, less, under, tops, should, can, to, go, be, spent, spend, is, a, per, each, day, night, person, head, pp, on, for, in, at, the, our, my, all, any, of"
+    "that, it, total, max, or, less, under, tops, should, can, to, go, goes, going, towards?, must, be, spent, spend, is, a, per, each, day, night, person, head, pp, on, for, in, at, the, our, my, all, any, of"
 )
 SMALLEST_BARE = 100  # A smaller number with no currency beside it is not taken for money without other cues.
 

@@ -22,6 +22,12 @@ GENERIC = frozenset(
     "the of and museum park island state national center centre memorial monument garden gardens pool district marketplace market "
     "reserve preserve library cathedral observatory building bridge tower terminal beach collection plaza house mansion".split()
 )
+SIGHT_NICKNAMES = {
+    "the met": "Metropolitan Museum",
+    "moma": "Museum of Modern Art",
+    "getty": "Getty Center",
+    "midway": "USS Midway",
+}
 ONE_A_CITY = ("zoo", "aquarium", "planetarium", "capitol", "arboretum", "observatory")
 
 
@@ -152,7 +158,7 @@ def places_in(text: Text, catalogue: Catalogue, cities: Iterable[str]) -> list[M
             and text.follows(r"^|[.!?]", span)
             and key not in whole
             and words.istitle()
-            and not text.precedes(r"is\b", span)
+            and not text.precedes(r"(?:is|and)\b|,", span)
         )
         cued = text.follows(
             r"\b(?:see|seeing|visit\w*|skip\w*|miss\w*|do|hit|include|avoid|(?:go|going|been|get) to|at|no|not)(?: the)?",
@@ -195,6 +201,12 @@ def _spellings(catalogue: Catalogue, city: str) -> tuple[dict[str, str], dict[st
             }:
                 parts.setdefault(part, []).append(sight.name)
         generic += [(word, sight.name) for word in ONE_A_CITY if word in words]
+    parts |= {
+        nick: [sight.name]
+        for sight in catalogue.sights.get(city, ())
+        for nick, start in SIGHT_NICKNAMES.items()
+        if start in sight.name
+    }
     short = {part: names[0] for part, names in parts.items() if len(set(names)) == 1}
     everyday = (
         FRAMING

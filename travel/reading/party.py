@@ -8,9 +8,9 @@ from .lexicon import CHILDREN, RELATIVES, YOUNG, any_of
 from .text import READ, Match, Span, Text
 
 PEOPLE = r"(?:people|persons?|travell?ers?|individuals?|guests?|passengers?|tourists?|members?|heads)"
-ADULTS = r"(?:adults?|grown ?ups?|seniors?|retirees?|students?|women|men|ladies|guys|couples)"
+ADULTS = r"(?:adults?(?! (?:sons?|daughters?|child|kids?))|grown ?ups?|seniors?|retirees?|students?|women|men|ladies|guys|couples)"
 ADJECTIVES = r"\b(?:(?!(?:my|our|his|her|their|an?|me|i|plus|taking|bring\w*|visit\w*|see|at|no)\b|and\b|with\b|to\b|in\b|for\b|from\b|days?\b|nights?\b|cities\b|of\b|is\b|are\b|the\b)(?:[a-z]+|\d+ (?:year|month) old) ){0,2}?"
-NOT_PEOPLE = rf"(?![\d:/]|\.\d| ?(?:\w+ )?(?:days?|nights?|weeks?|cities|hours?|stars?|sights?|meals?|am|pm|years?|dollars|{ADULTS}|{any_of(f'{CHILDREN}, {YOUNG}')})\b| ?{READ})"
+NOT_PEOPLE = rf"(?![\d/]|[.:]\d| ?(?:\w+ )?(?:days?|nights?|weeks?|cities|hours?|stars?|sights?|meals?|am|pm|years?|dollars|{ADULTS}|{any_of(f'{CHILDREN}, {YOUNG}')})\b| ?{READ})"
 TOTALS = (
     rf"\b(?:group|party|family|team|crew|gang|choir|band|class|total|household) of (\d+)\b(?! ?(?:days?|nights?|\w* ?cities|dollars)\b| {ADULTS} (?:and|with|plus))",
     rf"\b(\d+) (?:of us|of me)\b|(?<!other )\b(\d+) ?(?:adult )?{PEOPLE}\b(?! (?:and|plus|with) \d+ (?:kid|child))|\b(\d+) \w+ (?:in )?total\b(?<!days total)(?<!nights total)",
@@ -19,7 +19,7 @@ TOTALS = (
 )
 LOOSE_TOTAL = rf"\bfor (\d\d?)\b{NOT_PEOPLE}"
 ALONE = r"\b(?:solo|alone|by myself|on my own|(?:just|only) (?:me|myself)(?! and|, my| plus| with)|(?:single|lone|sole|an?) (?:person|travell?er|individual|adult)(?! (?:who|with))|myself only)\b"
-TWO = r"\b(?:a (?:married |retired |young )?couple(?! of)|a pair|a duo|honeymoon\w*|newlyweds|both of us|couple's|couples (?:trip|getaway))"
+TWO = r"\b(?:a (?:married |retired |young )?couple(?! of)|a pair|a duo|honeymoon\w*|newlyweds|both of us|couple's|couples (?:trip|getaway)|(?:retired|married|young|older) couple|s?he and i|me and (?:him|her))\b"
 MEMBER = rf"(?:\b(?P<owner>my|our|the|his|her|their|a|an) )?(?:\b(?P<count>\d+) (?!(?:year|month)s? old)(?:of (?:my|our) )?)?(?P<traits>{ADJECTIVES})(?P<who>{any_of(f'{RELATIVES}, {CHILDREN}, {YOUNG}')}|\b{ADULTS}\b|\b\d+ (?:year|month) olds?\b(?! (?:twins|triplets|son|daughter|boy|girl|kid|child|grand|nie|neph)))"
 KNOWN_SIZES = {"parents": 2, "grandparents": 2, "in laws": 2, "folks": 2, "twins": 2, "triplets": 3}
 ELSEWHERE = r"\b(?:visit\w*|see|seeing|meet\w*|without|leaving|at|from|no|not (?:bringing|taking|travell?ing with)|suitable for|allow\w*|accept\w*|permit\w*|welcom\w+|accommodate)(?: any)?"
@@ -82,6 +82,9 @@ def _first_number(match: Match) -> int:
 def _members(text: Text) -> list[_Member]:
     """Everyone who is said to come, each once."""
     found: dict[str, _Member] = {}
+    for match in text.find(r"\b\d+(?:(?:, |,? and )\d+)+ year olds\b"):
+        found["children"] = _Member("kids", len(re.findall(r"\d+", match[0])), match.span())
+        text.take(match.span())
     for match in text.find(MEMBER):
         who, has_lead = match["who"], match["owner"] or match["count"]
         span = match.span() if has_lead else match.span("who")
@@ -124,6 +127,8 @@ def _members(text: Text) -> list[_Member]:
             else who
             + (match["traits"] if not plural and who.startswith(("friend", "son", "daughter")) and has_lead else "")
         )
+        if count is None and who in ("boys", "girls", "teens", "teenagers") and found:
+            continue  # Another word for children who have been counted.
         if key not in found or found[key].count is None:
             found[key] = _Member("other" if "other" in match["traits"] else who, count, span)
         text.take(span)
@@ -185,7 +190,7 @@ def _change(text: Text, members: list[_Member]) -> tuple[int, Span] | None:
 def _read_children(text: Text) -> list[Span]:
     """Children are taken to be under 10 unless their ages say otherwise. The words stay unread, to be counted."""
     ages_pattern = (
-        r"\b(\d+) (?:years?) olds?\b|\b(?:son|daughter|kids?|child|children|grand\w+|twins|boys?|girls?|niece|nephew)\b,? ?\(?(?:\d of them, )?(?:s?he is |they are |are |is |aged? |ages |who (?:are|is) |,)*(\d\d?(?:(?:, | and |, and )\d\d?)*)\b"
+        r"\b(\d+(?:(?:, |,? and )\d+)*(?= years? olds)|\d+) years? olds?\b|\b(?:son|daughter|kids?|child|children|grand\w+|twins|boys?|girls?|niece|nephew)\b,? ?\(?(?:\d of them, )?(?:s?he is |they are |are |is |aged? |ages |who (?:are|is) |,)*(\d\d?(?:(?:, | and |, and )\d\d?)*)\b"
         + NOT_PEOPLE
     )
     aged = [

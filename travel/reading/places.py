@@ -10,13 +10,13 @@ from .names import Mention, cities_in, places_in
 from .text import READ, Span, Text
 
 HOME = r"\b(?:from|out of|outta|leav(?:e|es|ing)|depart\w*(?: (?:city|point))?|(?:live|living|based|located) in|home(?:town| base)?(?: is| in| to)?|origin(?:ating)?(?: in)?|back (?:home )?(?:to|in)|return\w* to)(?: is)?:?(?: the)?(?: city of)?"
-MAYBE_HOME = r"\b(?:(?:start|begin|commenc|kick|originat|embark)\w*(?: \w+){0,3} (?:in|at)|(?:am|are)(?: \w+)? in|(?:am|are) an?(?: \w+){1,6},? in|starting (?:point|city)(?: is| being)?)"
+MAYBE_HOME = r"\b(?:(?:start|begin|commenc|kick|originat|embark)\w*(?: \w+){0,3} (?:in|at)|(?:am|are)(?: \w+)? in|(?:am|are) an?(?: \w+){1,6},? in|(?:couple|family|friends|students?|retirees|adults|people) in|starting (?:point|city)(?: is| being)?)"
 AWAY = r"\b(?:to|towards?|into|visit\w*|see|seeing|explor\w+|tour\w*|for|in|destination(?: is)?:?)(?: the)?"
 HOST = rf"(?:(?:my|our|his|her|a|some|the) )?(?:\w+ )?(?:{any_of(RELATIVES)}|family|relatives)"
 SHAPES = {
     "one way": r"\b1 way\b|\bno return\b|\bnot (?:be )?(?:coming|going|flying|heading) (?:back|home)|\b(?:moving|relocating) (?:to|there)\b(?! \d+ \w* ?cities)|\bnot need a (?:return|way back)|\bnot returning\b",
     "booked": (
-        r"\b(?:flights?|airfares?|(?:plane|train|air|airline) tickets|tickets|travel|transport\w*)(?:'s)? (?:(?:there|and|back|to \w+(?: \w+)?|are|is|have|has|been|all|already|were) )*"
+        r"\b(?:flights?|airfares?|(?:plane|train|air|airline) tickets|tickets|travel|transport\w*)(?:'s)? (?:(?:there|and|back|hotels?|to \w+(?: \w+)?|are|is|have|has|been|all|already|were) )*"
         r"(?:booked|sorted|paid|bought|purchased|covered|arranged|handled|taken care of|reserved)\b"
         r"|\b(?:booked|bought|purchased|paid for|sorted|already (?:have|got)|(?:have|got)(?= (?:my|our) \w+ ?\w* already)) (?:(?:my|our|the|own|round trip) )*(?:flights?|airfare|(?:plane|train|bus|airline) tickets)\b"
     ),
@@ -29,8 +29,9 @@ OWN_LODGING = (
     rf"\b(?:stay|crash|sleep|liv|bunk|lodg)\w* (?:over )?(?:with|at|on) {HOST}(?:'s?)?(?: (?:place|house|couch|apartment|home))?|\b(?:crash|sleep)\w* on (?:\w+ ){{1,2}}(?:couch|sofa|floor)"
     r"|\bputting (?:us|me) up\b|\bhosting (?:us|me)\b|\bno (?:hotel|lodging|accommodations?)(?: is)? (?:needed|required|necessary)"
     r"|\b(?:not need|no need for|skip)(?: an?| any| the)? (?:hotels?|lodging|accommodations?|place to (?:stay|sleep))\b(?! (?:with|that))|\b(?:have|got) (?:a|my own|our own|some) ?(?:place|where) to (?:stay|sleep|crash)"
-    r"|\b(?:hotel|lodging|accommodations?|airbnb)(?:'s)? (?:(?:is|are|already|all) )+(?:booked|sorted|covered|arranged|taken care of)|\b(?:spare|guest) (?:bed)?room\b|\bhouse ?sitting\b|\bhave a bed\b"
+    r"|\b(?:hotel|lodging|accommodations?|airbnb)(?:'s)? (?:(?:is|are|already|all) )+(?:booked|sorted|covered|arranged|taken care of)|\bso is (?:my|our|the) (?:hotel|room|lodging|accommodation)|\b(?:spare|guest) (?:bed)?room\b|\bhouse ?sitting\b|\bhave a bed\b"
 )
+BOTH_BOOKED = r"\b(?:hotels?|lodging|accommodations?) and (?:\w+ )?(?=flights? (?:are|have|already))|(?<=flights and )(?:the )?(?:hotels?|lodging)(?=(?: are| already| all| both)* (?:booked|sorted|paid|covered))"
 SEEN = r"\b(?:been to|done|seen|did|visited)\b"
 IN_ORDER = r"\b(?:in (?:that|this) order|then|followed by|before|after(?:wards)?|first|(?:finish|end)\w*(?: up)? (?:in|with)|on to)\b"
 
@@ -75,7 +76,7 @@ def read_places(text: Text, catalogue: Catalogue, visiting: tuple[str, ...] = ()
                 )
             ):
                 text.set("shape", shape, _outside(match.span(), cities), match.span())
-    for match in text.find(OWN_LODGING):
+    for match in [*re.finditer(BOTH_BOOKED, text.plain), *text.find(OWN_LODGING)]:
         if not text.follows(r"\b(?:dogs?|cats?|kids|children|pets?|baby)(?: \w+){1,2}|\bnot(?: be)?", match.span()):
             text.set("own_lodging", True, match.span())
     for city in cities:
@@ -119,7 +120,8 @@ def _avoided(text: Text, span: Span) -> bool:
     return bool(
         text.follows(cue + filler, span)
         or text.precedes(r"(?:is (?:out|not|off)|should not|out\b(?! (?:of|to|on|from)))", span)
-        or text.follows(r"\balready (?:been to|done|seen)", span)
+        or text.follows(r"\b(?:already (?:been to|done|seen)|(?:been to|done|seen)(?= ))", span)
+        or (text.follows(r"\b(?:leave|keep|rule)", span) and text.precedes(r"(?:out|off)\b(?! of (?!it|the)\w)", span))
     )
 
 

@@ -27,7 +27,7 @@ REPEATS = (
     r"|\brevisit\w*|\bgo\w* back to (?:the same|a) \w+|\bthe same (?:restaurants|places|sights|spots)|\b(?:places|things|somewhere) twice"
 )
 CHOSEN = any_of(
-    "only, want, wants, prefer\\w*, rather, must, will, going to, let's, lets, (?:am|are), would like, like to, insist\\w*, by, take, taking, own, our, my, stick"
+    "only, want, wants, prefer\\w*, rather, must, will, going to, let's, lets, (?:am|are), would like, like to, insist\\w*, (?:has|have|needs?) to, both ways, the whole way, all the way, every leg, please, by, take, taking, own, our, my, stick"
 )
 
 

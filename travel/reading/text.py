@@ -25,7 +25,7 @@ UNITS = "one|two|three|four|five|six|seven|eight|nine"
 SMALL = rf"(?:twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)(?:[ -](?:{UNITS}))?|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen|{UNITS}"
 HUNDREDS = rf"(?:{SMALL}|a) hundred(?: (?:and )?(?:{SMALL}))?|{SMALL}"
 OFTEN_MISSPELT = (
-    "january february august september october november december tuesday wednesday thursday saturday sunday monday friday tomorrow weekend "
+    "january february april august september october november december tuesday wednesday thursday saturday sunday monday friday tomorrow weekend "
     "budget people adults nights cities flights flying driving private entire smoking children husband daughter friends leaving "
     "returning departing restaurant restaurants accommodation licence italian mexican chinese japanese vietnamese mediterranean seafood"
 ).split()
@@ -34,6 +34,14 @@ SHORT_FORMS = {
     "pax": "people",
     "w": "with",
     "n": "and",
+    "r": "are",
+    "u": "you",
+    "hubs": "husband",
+    "abt": "about",
+    "btwn": "between",
+    "thru": "through",
+    "wknd": "weekend",
+    "pple": "people",
     "frm": "from",
     "form": "from",
     "nite": "night",
@@ -67,7 +75,34 @@ def _corrected(match: Match) -> str:
         if near
         and near[0][0] == word[0]
         and near[0].rstrip("s") != word.rstrip("s")
-        and word not in ("diving", "drying", "frying", "fights")
+        and word
+        not in (
+            "diving",
+            "rights",
+            "sights",
+            "adult",
+            "frida",
+            "sundae",
+            "august",
+            "morning",
+            "seaford",
+            "indian",
+            "entice",
+            "entree",
+            "smoking",
+            "soaking",
+            "fling",
+            "leading",
+            "leaping",
+            "leaning",
+            "leasing",
+            "fiends",
+            "frights",
+            "fights",
+            "drying",
+            "frying",
+            "fights",
+        )
         else word
     )
 
@@ -96,9 +131,12 @@ REWRITES: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
         r"'(re|m|ve|ll|d)\b",
         lambda match: {"re": " are", "m": " am", "ve": " have", "ll": " will", "d": " would"}[match[1]],
     ),
-    (r"\b(it|he|she|that|there|what|who|either)'s\b", lambda match: f"{match[1]} is"),
+    (
+        r"\b(it|he|she|that|there|what|who|either|flying|driving|money|budget|everything|everyone|nobody)'s\b",
+        lambda match: f"{match[1]} is",
+    ),
     (rf"\b(?:{'|'.join(SHORT_FORMS)})\b", lambda match: SHORT_FORMS[match[0]]),
-    (r"\b[a-z]{6,}\b", _corrected),
+    (r"\b[a-z]{5,}\b", _corrected),
     (r"\bno[ -]one\b", "nobody"),
     (rf"\b(?:(?:{HUNDREDS}|a) thousand(?: (?:and )?(?:{HUNDREDS}))?|{HUNDREDS})\b", _number),
     (r"(?<=\d),(?=\d{3}\b)", ""),
@@ -109,7 +147,7 @@ REWRITES: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     ),
     (r"(?<=[a-z])-(?=[a-z])|(?<=\d)-(?=(?:day|night|week|year|month old|person|people|star|hour|cit|way|legged))", " "),
     (r"\b(\d+) ?(?:yo|y/o)\b", lambda match: f"{match[1]} year old"),
-    (r"\ba couple(?: of)?(?= (?:days|nights|weeks|friends|kids|cities|hours))", "2"),
+    (r"\ba couple(?: of)?(?= (?:\w+ ){0,2}?(?:days|nights|weeks|friends|kids|cities|hours))", "2"),
 )
 
 
