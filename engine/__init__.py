@@ -2,6 +2,7 @@
 
 from .agents import Answer, Feedback, Proposer, Question
 from .explain import least_total, minimal_conflict, smallest_relaxations
+from .menus import Slot
 from .monitor import Monitor
 from .planners import PLANNERS, PlannerName, solve
 from .proposers import HeuristicProposer, ModelProposer, RandomProposer, Wording
@@ -9,7 +10,7 @@ from .result import Event, Result, Share
 from .revision import closest
 from .settings import Settings
 from .skeletons import SearchLimit, Skeleton
-from .tasks import Slot, Task
+from .tasks import Task
 
 __all__ = [
     "PLANNERS",

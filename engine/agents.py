@@ -12,9 +12,10 @@ from typing import Any, NamedTuple, Protocol
 
 from ..constraints import Assignment, Constraint, Linear, Row, Term, Violation, names_in
 from ..encoders import breaches, check
+from .menus import Slot
 from .ranking import Ranking, is_total
 from .settings import Settings
-from .tasks import REAL_CHOICE, Slot, Task
+from .tasks import REAL_CHOICE, Task
 
 
 class Answer(NamedTuple):

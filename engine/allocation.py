@@ -5,10 +5,9 @@ from math import inf
 
 from ..constraints import Assignment, Linear, Objective, Problem, Rule
 from .exact import solve_within
-from .ranking import Ranking, upper_limits
+from .ranking import Ranking, spent, upper_limits
 from .settings import Settings
 from .shortlist import shortlist
-from .tasks import spent
 
 
 def allocate(problem: Problem, plan: Assignment, settings: Settings) -> tuple[Assignment, dict[Linear, int]]:

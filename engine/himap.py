@@ -8,13 +8,14 @@ from ..constraints import AllDifferent, Assignment, Violation
 from .agents import Agent, Proposer, Question, Work, run_together
 from .allocation import allocate, reallocate
 from .exact import Candidate, search
+from .menus import Slot
 from .monitor import Monitor
 from .ranking import Ranking
 from .repair import finish, repair
 from .result import Event, Result
 from .settings import Settings
 from .skeletons import Skeleton
-from .tasks import Slot, Task, firm_rule, split
+from .tasks import Task, firm_rule, split
 
 MOST_REALLOCATIONS = 3
 

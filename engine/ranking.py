@@ -17,6 +17,10 @@ def is_total(constraint: Constraint) -> bool:
     return isinstance(constraint, Linear | Cover)
 
 
+def spent(limit: Linear, picks: Assignment) -> int:
+    return sum(term.value(picks.get(term.name)) for term in limit.terms)
+
+
 def upper_limits(problem: Problem) -> list[tuple[str, Linear]]:
     """The sums that rules cap, with the rules' names."""
     sums = ((rule.name, one) for rule in problem.rules for one in rule.constraints if isinstance(one, Linear))

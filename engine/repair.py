@@ -6,9 +6,9 @@ from dataclasses import replace
 from ..constraints import Assignment, Problem
 from ..encoders import Status, check, loss
 from .agents import Agent, credit
+from .ranking import spent
 from .result import Event, Result, Share
 from .settings import Settings
-from .tasks import spent
 
 
 def repair(

@@ -10,7 +10,7 @@ from .choices import Choices, choice_name
 TOLERANCE = 120
 USUAL_RATING = {"stay": 3.0, "restaurant": 3.0}
 THIRD_SIGHT, SHORT_STOP, CHANGE_OF_BED, CHANGE_OF_AREA, ODD_MEAL, NEAR_DUPLICATE = 15, 200, 300, 35, 30, 100
-EARLY_REPEAT = 60
+EARLY_REPEAT, RUSHED_DAY = 60, 80
 WISH_MET, WISH_UNMET, DISLIKE = 70, 100, 200
 
 
@@ -32,7 +32,7 @@ def journey_points(mode: str, departs: int, arrives: int, minutes: int) -> float
     hours = minutes / 60
     unsocial = max(7 * 60 - departs, 0) / 60 + max(arrives - (DAY - 60), 0) / 60
     tiring = max(hours - 6, 0) if mode in ("self-driving", "taxi", "bus") else 0
-    return -25 * (hours + (2 if mode == "flight" else 0)) - 45 * tiring - 25 * unsocial
+    return -25 * (hours + (2 if mode == "flight" else 0)) - 45 * tiring - 70 * unsocial
 
 
 def even_share(days: int, stops: int) -> int:
@@ -44,7 +44,7 @@ def even_share(days: int, stops: int) -> int:
 def _standing(choices: Choices, stops: int) -> Objective:
     """The part of the objective that depends on nothing but the trip's length and number of stops."""
     legs, beds, staying = choices.legs, choices.beds, Test("moves", "==", False)
-    preferences = []
+    moving, preferences = Test("moves", "==", True), []
     for day in range(1, choices.days + 1):
         breakfast, *later = choices.meals_on(day)
         first, second, third = choices.sights_on(day)
@@ -52,6 +52,7 @@ def _standing(choices: Choices, stops: int) -> Objective:
             Preference(Filter((breakfast,), Test("for_breakfast", "==", True)), ODD_MEAL),
             *(Preference(Filter((meal,), Test("light", "==", False)), ODD_MEAL) for meal in later),
             Preference(Guard(legs[day - 1], staying, (Relation(first, "area", "==", second, "area"),)), CHANGE_OF_AREA),
+            Preference(Guard(legs[day - 1], moving, (Linear(total((first, second, third)), 0, 2),)), RUSHED_DAY),
             Preference(Relation(second, "area", "==", third, "area"), CHANGE_OF_AREA),
         ]
         if 1 < day < choices.days:
@@ -59,9 +60,7 @@ def _standing(choices: Choices, stops: int) -> Objective:
             preferences.append(Preference(Guard(legs[day - 1], staying, (same_bed,)), CHANGE_OF_BED))
         if day < choices.days and stops > 1:
             settled = Filter(legs[day : day + even_share(choices.days, stops) - 1], staying)
-            preferences.append(
-                Preference(Guard(legs[day - 1], Test("moves", "==", True) if day > 1 else None, (settled,)), SHORT_STOP)
-            )
+            preferences.append(Preference(Guard(legs[day - 1], moving if day > 1 else None, (settled,)), SHORT_STOP))
     thirds = (choice_name(day, "sight3") for day in range(1, choices.days + 1))
     terms = total(choices.everything, "score") + total(thirds, weight=-THIRD_SIGHT)
     return Objective.maximise(terms, tuple(preferences), TOLERANCE)

@@ -68,7 +68,7 @@ def _itinerary(trip: Trip) -> Iterator[str]:
         yield f"{one_line(summary.day_title(day))} ({money(day.cost, trip.currency)})"
         for item in day.items:
             time = f"{item.starts}-{item.ends}" if item.slot == "transport" and item.starts else item.starts
-            place = f", {item.city}" if day.start != day.end and item.slot != "transport" else ""
+            place = f", {item.city}" if day.start != day.end and not item.name.endswith(item.city) else ""
             notes = "; ".join(filter(None, (item.detail, *(f"for “{wish}”" for wish in item.serves))))
             cost = money(item.cost, trip.currency) if item.cost else ""
             yield f"  {time:<13} {summary.slot_title(item):<9} {cost:>7}  {one_line(item.name + place)}{f' ({one_line(notes)})' if notes else ''}"
