@@ -1,5 +1,8 @@
 """The data commands."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
 from . import flags
@@ -33,4 +36,33 @@ def cities(data: flags.Data = None) -> None:
         f"\nThe timetable runs from {span[0]} to {span[1]}; roads are open on any date."
         if span
         else "\nThe timetable holds on any date."
+    )
+
+
+@app.command()
+def init(path: Annotated[Path, typer.Argument(help="A new folder for CSV files, or a new .xlsx workbook.")]) -> None:
+    """Write a small catalogue to start your own from."""
+    from ..travel.catalogues.template import EXAMPLE_REQUEST, write_template
+
+    write_template(path)
+    print(
+        f'Wrote {path}. Replace its rows with your own, or try it:\n  planloom plan --data "{path}" "{EXAMPLE_REQUEST}"'
+    )
+
+
+@app.command()
+def check(path: Annotated[Path, typer.Argument(help="A catalogue's folder or workbook.")]) -> None:
+    """Report each problem in a catalogue, with its file, row and column."""
+    from ..travel.catalogues import inspect_catalogue
+    from ..travel.phrases import counted, one_line
+
+    catalogue, problems, warnings = inspect_catalogue(path)
+    for line in [*problems, *(f"Warning: {warning}" for warning in warnings)]:
+        print(one_line(line))
+    if catalogue is None:
+        print(f"{counted(len(problems), 'problem')}.")
+        raise typer.Exit(2)
+    sizes = (counted(sum(map(len, catalogue.places(kind).values())), kind) for kind in ("stay", "restaurant", "sight"))
+    print(
+        f"No problems: {counted(len(catalogue.cities), 'city', 'cities')}, {', '.join(sizes)}; prices in {catalogue.currency or 'an unnamed currency'}."
     )

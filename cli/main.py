@@ -7,7 +7,7 @@ from concurrent.futures import BrokenExecutor
 
 import typer
 
-from . import checking, data, models, planning
+from . import checking, data, models, planning, serving
 
 BAD_INPUT = 2
 
@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (planning.plan, planning.revise, planning.batch, checking.check):
+for command in (planning.plan, planning.revise, planning.batch, checking.check, serving.serve):
     app.command()(command)
 app.add_typer(models.app, name="model")
 app.add_typer(data.app, name="data")

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from .primitives import Constraint, Term
+from .primitives import Closed, Constraint, Term
 
 
 @dataclass(frozen=True, slots=True)
-class Preference:
+class Preference(Closed):
     """A constraint that may be broken, at a price. Agents never break a `firm` one that the solver can keep."""
 
     constraint: Constraint
@@ -16,7 +16,7 @@ class Preference:
 
 
 @dataclass(frozen=True, slots=True)
-class Objective:
+class Objective(Closed):
     """The loss to minimise: the sum of `terms`, plus the penalty of each preference broken.
 
     `tolerance` is how much loss an agent's taste may add on one choice. `tie_break` guides the picks among

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from .table import Row
 
@@ -23,8 +23,15 @@ OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
+class Closed:
+    """Read from JSON, these refuse unknown keys, so that a misspelt limit is not dropped in silence."""
+
+    __slots__ = ()
+    __pydantic_config__: ClassVar[Any] = {"extra": "forbid"}
+
+
 @dataclass(frozen=True, slots=True)
-class Test:
+class Test(Closed):
     """A question about one row, such as `Test("price", "<=", 90)`. An unknown cell never passes."""
 
     __test__ = False  # Keeps pytest from collecting it in users' test files.
@@ -39,7 +46,7 @@ class Test:
 
 
 @dataclass(frozen=True, slots=True)
-class Term:
+class Term(Closed):
     """`weight` times a chosen row's `column` (times 1 without a column), or times an integer variable.
 
     It is zero when the choice is left empty or its row fails `where`.
@@ -61,7 +68,7 @@ class Term:
 
 
 @dataclass(frozen=True, slots=True)
-class Filled:
+class Filled(Closed):
     """None of these choices is left empty."""
 
     choices: tuple[str, ...]
@@ -69,7 +76,7 @@ class Filled:
 
 
 @dataclass(frozen=True, slots=True)
-class Filter:
+class Filter(Closed):
     """Every row chosen passes the test."""
 
     choices: tuple[str, ...]
@@ -78,7 +85,7 @@ class Filter:
 
 
 @dataclass(frozen=True, slots=True)
-class Linear:
+class Linear(Closed):
     """The sum of the terms lies between the limits, both included."""
 
     terms: tuple[Term, ...]
@@ -88,7 +95,7 @@ class Linear:
 
 
 @dataclass(frozen=True, slots=True)
-class AllDifferent:
+class AllDifferent(Closed):
     """No two rows chosen have the same value in `column`."""
 
     choices: tuple[str, ...]
@@ -97,7 +104,7 @@ class AllDifferent:
 
 
 @dataclass(frozen=True, slots=True)
-class Cover:
+class Cover(Closed):
     """Each of `values` is, or is in, the `column` of some row chosen."""
 
     choices: tuple[str, ...]
@@ -112,7 +119,7 @@ class Cover:
 
 
 @dataclass(frozen=True, slots=True)
-class RunLength:
+class RunLength(Closed):
     """Each unbroken run of choices with the same `key` is at least as long as its first row's `minimum`."""
 
     choices: tuple[str, ...]
@@ -122,7 +129,7 @@ class RunLength:
 
 
 @dataclass(frozen=True, slots=True)
-class Relation:
+class Relation(Closed):
     """`left.left_column op right.right_column + offset`, whenever both choices are filled."""
 
     left: str
@@ -140,7 +147,7 @@ class Relation:
 
 
 @dataclass(frozen=True, slots=True)
-class Guard:
+class Guard(Closed):
     """If `choice` is filled with a row that passes `test` (any row, without one), all of `then` hold."""
 
     choice: str
@@ -156,7 +163,7 @@ Constraint = Filled | Filter | Linear | AllDifferent | Cover | RunLength | Relat
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class Rule(Closed):
     """A named requirement, which holds when all of its constraints do."""
 
     name: str

@@ -14,12 +14,12 @@ class _Stored(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class _Table(_Stored):
+class StoredTable(_Stored):
     name: str
     rows: tuple[dict[str, Value], ...]
 
 
-class _Choice(_Stored):
+class StoredChoice(_Stored):
     name: str
     table: int  # A position in `tables`, so that a table which many choices share is stored once.
     optional: bool = False
@@ -27,23 +27,32 @@ class _Choice(_Stored):
     period: int = 0
 
 
-class _Problem(_Stored):
+class StoredProblem(_Stored):
     format_version: Literal[1]
-    tables: tuple[_Table, ...]
-    choices: tuple[_Choice, ...]
+    tables: tuple[StoredTable, ...]
+    choices: tuple[StoredChoice, ...]
     integers: tuple[Integer, ...] = ()
     rules: tuple[Rule, ...] = ()
     objective: Objective = Objective()
+
+    def problem(self) -> Problem:
+        tables = dict(enumerate(Table(table.name, table.rows) for table in self.tables))
+        if lost := [one.name for one in self.choices if one.table not in tables]:
+            raise ProblemError(f"Not a stored problem: choice {lost[0]!r} has no table.")
+        choices = tuple(
+            Choice(one.name, tables[one.table], one.optional, one.aspect, one.period) for one in self.choices
+        )
+        return Problem(choices, self.rules, self.objective, self.integers)
 
 
 def problem_to_json(problem: Problem) -> str:
     tables = {id(choice.table): choice.table for choice in problem.choices}
     position = {identity: number for number, identity in enumerate(tables)}
-    return _Problem(
+    return StoredProblem(
         format_version=1,
-        tables=tuple(_Table(name=table.name, rows=table.rows) for table in tables.values()),
+        tables=tuple(StoredTable(name=table.name, rows=table.rows) for table in tables.values()),
         choices=tuple(
-            _Choice(
+            StoredChoice(
                 name=one.name,
                 table=position[id(one.table)],
                 optional=one.optional,
@@ -60,12 +69,8 @@ def problem_to_json(problem: Problem) -> str:
 
 def problem_from_json(text: str | bytes) -> Problem:
     try:
-        stored = _Problem.model_validate_json(text)
+        stored = StoredProblem.model_validate_json(text)
     except ValidationError as error:
         first = error.errors()[0]
         raise ProblemError(f"Not a stored problem: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
-    tables = dict(enumerate(Table(table.name, table.rows) for table in stored.tables))
-    if lost := [one.name for one in stored.choices if one.table not in tables]:
-        raise ProblemError(f"Not a stored problem: choice {lost[0]!r} has no table.")
-    choices = tuple(Choice(one.name, tables[one.table], one.optional, one.aspect, one.period) for one in stored.choices)
-    return Problem(choices, stored.rules, stored.objective, stored.integers)
+    return stored.problem()

@@ -48,12 +48,12 @@ class Table:
     def from_records(
         cls,
         name: str,
-        records: Iterable[Mapping[str, Any]],
+        records: Iterable[Mapping[str, Any]] | Any,
         *,
         scale: Mapping[str, int] | None = None,
         missing: Mapping[str, Any] | None = None,
     ) -> Self:
-        """Build a table from everyday records.
+        """Build a table from everyday records, or from a pandas or polars data frame.
 
         Parameters
         ----------
@@ -62,7 +62,7 @@ class Table:
         missing
             What an absent or None cell stands for, by column. Elsewhere it stays unknown.
         """
-        records, scale, missing = list(records), scale or {}, missing or {}
+        records, scale, missing = _records(records), scale or {}, missing or {}
         columns = list(dict.fromkeys(column for record in records for column in record))
         if records and (unknown := (scale.keys() | missing.keys()) - set(columns)):
             raise ProblemError(f"Table {name!r} has no column {min(unknown)!r}; it has: {', '.join(columns)}.")
@@ -103,6 +103,14 @@ class Table:
         if largest > LARGEST:
             raise ProblemError(f"column {name!r} of table {self.name!r} holds a number over {LARGEST:,}")
         return Column(next(iter(kinds), None), type(None) in types, largest)
+
+
+def _records(source: Any) -> list[Mapping[str, Any]]:
+    if hasattr(source, "to_dicts"):
+        return source.to_dicts()
+    if hasattr(source, "notna"):  # pandas writes a gap as NaN.
+        return source.astype(object).where(source.notna(), None).to_dict("records")
+    return list(source)
 
 
 def _cell(value: Any, scale: int | None) -> Value:

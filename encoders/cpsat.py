@@ -6,14 +6,15 @@ from math import ceil
 from ortools.sat.python import cp_model_helper as sat
 
 from .formula import Answer, Formula
+from .limit import Limit
 
 UNLIMITED = 2**62
 
 
-def solve(formula: Formula, work: float, seconds: float | None, seed: int) -> Answer:
+def solve(formula: Formula, limit: Limit, seed: int) -> Answer:
     parameters = sat.SatParameters()
     parameters.num_workers = 1  # With a deterministic limit, this makes every run the same.
-    parameters.max_deterministic_time = work
+    parameters.max_deterministic_time = limit.work
     parameters.random_seed = seed % 2**31
     parameters.linearization_level = 2
     parameters.catch_sigint_signal = False
@@ -21,11 +22,12 @@ def solve(formula: Formula, work: float, seconds: float | None, seed: int) -> An
     parameters.cp_model_probing_level = 0
     parameters.symmetry_level = 0
     parameters.max_presolve_iterations = 1
-    if seconds is not None:
+    if (seconds := limit.seconds_left) is not None:
         parameters.max_time_in_seconds = seconds
     solver, model = sat.SolveWrapper(), _model(formula)
     solver.set_parameters(parameters)
-    response = solver.solve(model)
+    with limit.interrupting(solver.stop_search):
+        response = solver.solve(model)
     if response.status == sat.CpSolverStatus.MODEL_INVALID:
         raise RuntimeError(f"CP-SAT rejects our model: {response.solution_info}")
     if response.status in (sat.CpSolverStatus.OPTIMAL, sat.CpSolverStatus.FEASIBLE):

@@ -33,6 +33,20 @@ class Formula:
     def require_any(self, when: Literals, literals: list[int]) -> None:
         self.clauses.append((*(~literal for literal in when), *literals))
 
+    def holds(self, values: list[int]) -> bool:
+        def count(literals: Literals) -> int:
+            return sum(values[literal] if literal >= 0 else 1 - values[~literal] for literal in literals)
+
+        def within(one: Sum) -> bool:
+            total = sum(weight * values[variable] for variable, weight in one.weights.items())
+            return (one.low is None or one.low <= total) and (one.high is None or total <= one.high)
+
+        return (
+            all(map(count, self.clauses + self.exactly_ones))
+            and all(count(group) <= 1 for group in self.exactly_ones + self.at_most_ones)
+            and all(within(one) for one in self.sums if count(one.when) == len(one.when))
+        )
+
 
 class Answer(NamedTuple):
     """A solver's reply. `finished` means that `values` are optimal or, if None, that there are none."""

@@ -3,24 +3,29 @@
 import z3
 
 from .formula import Answer, Formula, Literals, Sum
+from .limit import Limit
 
 STEPS_PER_WORK = 10_000_000  # Z3's resource units that take about as long as one of CP-SAT's.
 LARGEST_PSEUDO_BOOLEAN = 2**30  # Z3 keeps those weights, and sums of them, in 32 bits.
 
 
-def solve(formula: Formula, work: float, seconds: float | None, seed: int) -> Answer:
+def solve(formula: Formula, limit: Limit, seed: int) -> Answer:
     context = z3.Context()  # A context must not be shared between threads.
     optimiser = z3.Optimize(ctx=context)
-    optimiser.set(rlimit=min(max(int(work * STEPS_PER_WORK), 1), 2**32 - 1), random_seed=seed % 2**31)
-    if seconds is not None:
+    optimiser.set(rlimit=min(max(int(limit.work * STEPS_PER_WORK), 1), 2**32 - 1), random_seed=seed % 2**31)
+    if (seconds := limit.seconds_left) is not None:
         optimiser.set(timeout=max(int(seconds * 1000), 1))
     optimiser.from_string(_Script(formula).text())
-    models: list[list[int]] = []
-    optimiser.set_on_model(lambda model: models.append(_values(formula, model)))
-    outcome = optimiser.check()
-    if outcome == z3.sat:
-        return Answer(_values(formula, optimiser.model()), finished=True)
-    return Answer(models[-1] if models and outcome == z3.unknown else None, finished=outcome == z3.unsat)
+    with limit.interrupting(context.interrupt):
+        outcome = optimiser.check()
+    if outcome == z3.unsat:
+        return Answer(None, finished=True)
+    try:
+        values = _values(formula, optimiser.model())
+    except z3.Z3Exception:
+        return Answer(None, finished=False)
+    # After a limit, Z3 hands back the best model that it has, or else an arbitrary one.
+    return Answer(values if outcome == z3.sat or formula.holds(values) else None, finished=outcome == z3.sat)
 
 
 def _values(formula: Formula, model: z3.ModelRef) -> list[int]:

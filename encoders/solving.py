@@ -1,14 +1,16 @@
 """The central operation: solve a problem with some choices fixed, restricted or hinted."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from importlib import import_module
-from time import monotonic
+from types import ModuleType
 from typing import Literal
 
 from ..constraints import Assignment, Domains, Problem, ProblemError
 from .checker import check, loss
 from .formula import Answer, Sum
+from .limit import Limit
 from .lowering import Lowering
 
 SolverName = Literal["cpsat", "z3"]
@@ -24,21 +26,6 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
-class Limit:
-    """`work` is counted, not timed, so load does not change an answer; one unit takes a few seconds.
-
-    `deadline`, a reading of `time.monotonic`, is optional.
-    """
-
-    work: float = 2.0
-    deadline: float | None = None
-
-    @property
-    def seconds_left(self) -> float | None:
-        return None if self.deadline is None else max(self.deadline - monotonic(), 0.0)
-
-
-@dataclass(frozen=True)
 class Solution:
     """The status, loss and lower bound refer to the domains that were searched."""
 
@@ -48,6 +35,13 @@ class Solution:
     bound: int | None = None
 
 
+def load_solver(solver: SolverName) -> ModuleType:
+    """Import a solver, which is otherwise put off until it is first needed."""
+    if solver not in BACK_ENDS:
+        raise ProblemError(f"Unknown solver {solver!r}; choose from {', '.join(BACK_ENDS)}.")
+    return import_module(BACK_ENDS[solver], __package__)
+
+
 def solve_problem(
     problem: Problem,
     *,
@@ -55,6 +49,7 @@ def solve_problem(
     restricted: Domains | None = None,
     hint: Assignment | None = None,
     keep: Assignment | None = None,
+    unlike: Iterable[tuple[Assignment, int]] = (),
     optimise: bool = True,
     solver: SolverName = "cpsat",
     limit: Limit = Limit(),  # noqa: B008 (it is frozen)
@@ -63,25 +58,27 @@ def solve_problem(
     """Find the best assignment (any valid one, without `optimise`), and check it before returning it.
 
     With `keep`, the fewest departures from those picks come first, and the objective second; the status then
-    says whether that number is proved least.
+    says whether that number is proved least. `unlike` gives assignments, each with the number of choices in which
+    the answer must differ from it.
     """
-    if solver not in BACK_ENDS:
-        raise ProblemError(f"Unknown solver {solver!r}; choose from {', '.join(BACK_ENDS)}.")
-    back_end = import_module(BACK_ENDS[solver], __package__)
+    if limit.reached:
+        return Solution(Status.NOT_FOUND)
+    back_end = load_solver(solver)
     domains = problem.domains | dict(restricted or {}) | {name: (pick,) for name, pick in (fixed or {}).items()}
     lowering = Lowering(problem, domains, hint or keep)
+    for other, differences in unlike:
+        same = dict.fromkeys(lowering.variables_for(other), 1)
+        lowering.formula.sums.append(Sum((), same, None, len(problem.choices) - differences))
     formula = lowering.formula if optimise else replace(lowering.formula, objective={})
     kept = dict.fromkeys(lowering.variables_for(keep or {}), -1)
-    answer: Answer = back_end.solve(
-        replace(formula, objective=kept) if keep else formula, limit.work, limit.seconds_left, seed
-    )
+    answer: Answer = back_end.solve(replace(formula, objective=kept) if keep else formula, limit, seed)
     if answer.values is None:
         return Solution(Status.INFEASIBLE if answer.finished else Status.NOT_FOUND)
     values = answer.values
     if keep and optimise:
         formula.sums.append(Sum((), kept, None, -sum(values[variable] for variable in kept)))
         formula.hints = dict(enumerate(values))
-        values = back_end.solve(formula, limit.work * SECOND_AIM_SHARE, limit.seconds_left, seed).values or values
+        values = back_end.solve(formula, replace(limit, work=limit.work * SECOND_AIM_SHARE), seed).values or values
     picks = lowering.decode(values)
     if violations := check(problem.rules, picks).violations:
         raise RuntimeError(f"The solver's answer fails our checker: {violations[0]}")

@@ -1,11 +1,13 @@
 """Planners, proposers and explanations, for any problem of picking rows under rules."""
 
+from ..encoders import Status
 from .agents import Answer, Feedback, Proposer, Question
-from .explain import least_total, minimal_conflict, smallest_relaxations
+from .api import Explanation, check, explain, solutions, solve
+from .conflicts import minimal_conflict, smallest_relaxations
 from .menus import Slot
 from .monitor import Monitor
-from .planners import PLANNERS, PlannerName, solve
-from .proposers import HeuristicProposer, ModelProposer, RandomProposer, Wording
+from .planners import PLANNERS, PlannerName, run_planner
+from .proposers import HeuristicProposer, ModelProposer, PlainWording, RandomProposer, Wording
 from .result import Event, Result, Share
 from .revision import closest
 from .settings import Settings
@@ -16,10 +18,12 @@ __all__ = [
     "PLANNERS",
     "Answer",
     "Event",
+    "Explanation",
     "Feedback",
     "HeuristicProposer",
     "ModelProposer",
     "Monitor",
+    "PlainWording",
     "PlannerName",
     "Proposer",
     "Question",
@@ -30,11 +34,15 @@ __all__ = [
     "Share",
     "Skeleton",
     "Slot",
+    "Status",
     "Task",
     "Wording",
+    "check",
     "closest",
-    "least_total",
+    "explain",
     "minimal_conflict",
+    "run_planner",
     "smallest_relaxations",
+    "solutions",
     "solve",
 ]

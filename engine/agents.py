@@ -57,7 +57,7 @@ def run_together(works: Iterable[Work], proposer: Proposer, random: Random, sett
     waiting = {work: question for work in works if (question := next(work, None))}
     while waiting:
         questions = list(waiting.values())
-        answers = [0] * len(questions) if settings.out_of_time else proposer.propose(questions, random)
+        answers = [0] * len(questions) if settings.limit.reached else proposer.propose(questions, random)
         for work, answer in zip(list(waiting), answers, strict=True):
             try:
                 waiting[work] = work.send(answer)

@@ -11,14 +11,15 @@ from .repair import finish, repair
 from .result import Event, Result
 from .settings import Settings
 from .skeletons import Skeleton
-from .tasks import Task, split
+from .tasks import Task, split, with_firm_preferences
 
 
 def plan_dppm(skeletons: Iterable[Skeleton], settings: Settings, proposer: Proposer) -> Result:
     found, candidates = search(skeletons, settings)
     if not candidates:
         return found
-    problem, outline, trace = candidates[0].problem, candidates[0].picks, list[Event]()
+    outline, trace = candidates[0].picks, list[Event]()
+    problem = with_firm_preferences(candidates[0].problem, outline)
     ranking = Ranking(problem)
     order = {aspect: position for position, aspect in enumerate(settings.merge_order)}
     tasks = sorted(split(ranking, outline, "aspect"), key=lambda task: order.get(task.group, len(order)))
@@ -36,7 +37,7 @@ def plan_dppm(skeletons: Iterable[Skeleton], settings: Settings, proposer: Propo
         firsts = {name: pick for group in offered for name, pick in group[0].picks.items()}
         picks = repair(problem, firsts, outline, settings, trace)
     merged = [next((agent for agent in group if agent.picks.items() <= picks.items()), group[0]) for group in offered]
-    return finish(found, problem, picks, merged, trace)
+    return finish(found, candidates[0].problem, picks, merged, trace)
 
 
 def _subplan(agent: Agent, accepted: list[Agent], rounds: int, trace: list[Event]) -> Work:

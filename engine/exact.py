@@ -39,7 +39,7 @@ def search(skeletons: Iterable[Skeleton], settings: Settings) -> tuple[Result, l
             walk.best = min(walk.best, solution.loss)
         if solution.status in (Status.FEASIBLE, Status.NOT_FOUND):
             bound = max(skeleton.bound, -inf if solution.bound is None else solution.bound)
-            walk.leave_open(bound, "deadline" if settings.out_of_time else "work limit")
+            walk.leave_open(bound, settings.limit.reached or "work limit")
         if len(found) == settings.compare:
             walk.leave_open(skeleton.floor, "enough skeletons compared")
             break

@@ -15,7 +15,7 @@ from .repair import finish, repair
 from .result import Event, Result
 from .settings import Settings
 from .skeletons import Skeleton
-from .tasks import Task, firm_rule, split
+from .tasks import Task, split, with_firm_preferences
 
 MOST_REALLOCATIONS = 3
 
@@ -54,7 +54,7 @@ class _Run:
         worst = candidates[0].loss + candidates[0].problem.objective.tolerance
         near = [candidate for candidate in candidates if candidate.loss <= worst]
         answer = 0
-        if len(near) > 1 and not self._settings.out_of_time:
+        if len(near) > 1 and not self._settings.limit.reached:
             slot = Slot(("skeleton",), tuple({"name": candidate.label} for candidate in near))
             question = Question(Task("coordinator", "", (slot,)), (), slot, slot.menu, 0.0)
             [answer] = self._proposer.propose([question], self._random)
@@ -63,10 +63,10 @@ class _Run:
         return chosen
 
     def execute(self, chosen: Candidate) -> Assignment:
-        problem, settings, ranking = chosen.problem, self._settings, Ranking(chosen.problem)
+        problem, settings = with_firm_preferences(chosen.problem, chosen.picks), self._settings
         outline, reserve = allocate(problem, chosen.picks, settings)
         self.trace.append(Event("allocation", f"reserve {sum(reserve.values())}"))
-        monitor = Monitor(problem, [firm_rule(problem, outline)])
+        monitor, ranking = Monitor(problem), Ranking(problem)
         start, tasks = monitor.checkpoint(), split(ranking, outline, "period", reserve=reserve)
         for reallocations_left in range(MOST_REALLOCATIONS, -1, -1):
             deficits = self._run_executors(tasks, ranking, monitor)

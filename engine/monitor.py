@@ -1,18 +1,17 @@
 """HiMAP's monitor: the shared state of a plan in the making, changed only by checked transactions."""
 
-from collections.abc import Iterable
 from threading import RLock
 from types import MappingProxyType
 
-from ..constraints import Assignment, Problem, ProblemError, Rule, Violation
+from ..constraints import Assignment, Problem, ProblemError, Violation
 from ..encoders import check
 
 
 class Monitor:
     """The state is the committed picks. Money spent and rows used follow from them, by the problem's own rules."""
 
-    def __init__(self, problem: Problem, extra_rules: Iterable[Rule] = ()) -> None:
-        self._rules, self._domains = (*problem.rules, *extra_rules), problem.domains
+    def __init__(self, problem: Problem) -> None:
+        self._rules, self._domains = problem.rules, problem.domains
         self._state: Assignment = MappingProxyType({})
         self._lock = RLock()
 

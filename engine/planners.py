@@ -17,7 +17,7 @@ PlannerName = Literal["dppm", "himap", "exact"]
 PLANNERS: tuple[PlannerName, ...] = get_args(PlannerName)
 
 
-def solve(
+def run_planner(
     problem: Problem | Iterable[Skeleton],
     planner: PlannerName = "exact",
     settings: Settings | None = None,

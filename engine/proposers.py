@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any, Protocol
 
@@ -13,6 +13,7 @@ from .menus import Slot
 from .tasks import Task
 
 END_OF_ANSWER = "\n"
+MOST_FACTS = 3
 
 
 class HeuristicProposer:
@@ -58,12 +59,46 @@ class Wording(Protocol):
     def feedback(self, feedback: Feedback) -> str: ...
 
 
+class PlainWording:
+    """Words for any problem: rows go by their `name`, and show their first few other cells."""
+
+    def preamble(self, task: Task) -> tuple[Message, ...]:
+        role = Message("system", "You make one part of a plan. Other agents make the rest, so leave them room.")
+        return (
+            role,
+            Message("user", "Options, best first:\n- Oak 20\n- Elm 25\n- Ash 70"),
+            Message("assistant", "- Oak\n- Elm\n"),
+        )
+
+    def task(self, task: Task) -> str:
+        lines = [f"Keep {rule} within {limit.at_most}." for rule, limit in task.allowances]
+        for slot in {id(slot.menu): slot for slot in task.slots if len(slot.menu) > 1}.values():
+            lines.append(f"{slot.names[0]}, best first:")
+            for row in slot.menu:
+                facts = [str(cell)[:20] for column, cell in row.items() if column != "name"][:MOST_FACTS]
+                lines.append(f"- {self.spell(slot, row)} {' '.join(facts)}")
+        return "\n".join(lines)
+
+    def cue(self, task: Task, slot: Slot) -> str:
+        return "-"
+
+    def spell(self, slot: Slot, row: Row) -> str:
+        name = " ".join(str(row.get("name", "option")).split())[:40]
+        alone = sum(other.get("name") == row.get("name") for other in slot.menu) == 1 and len(name) < 40
+        return name if alone else f"{name} {slot.menu.index(row) + 1}"
+
+    def feedback(self, feedback: Feedback) -> str:
+        return (
+            f"That {f'breaks {feedback.violation.rule}' if feedback.violation else 'plan is taken'}. Change one pick."
+        )
+
+
 @dataclass(frozen=True)
 class ModelProposer:
     """Has a language model spell one of the options."""
 
     model: LanguageModel
-    wording: Wording
+    wording: Wording = field(default_factory=PlainWording)
 
     def session(self) -> AbstractContextManager[Any]:
         return self.model.session()

@@ -9,11 +9,11 @@ from ..encoders import Status
 
 
 class Event(NamedTuple):
-    """One step of a planner's trace. `count` is the number of things that it stands for."""
+    """One step of a planner's trace. `size` is the number of things that it stands for."""
 
     kind: str
     text: str
-    count: int = 1
+    size: int = 1
 
 
 class Share(NamedTuple):
@@ -54,5 +54,9 @@ class Result:
     def proposer_share(self) -> float:
         return sum(self.credit.values()) / len(self.credit) if self.credit else 0.0
 
+    @property
+    def valid(self) -> bool:
+        return self.picks is not None
+
     def count(self, kind: str) -> int:
-        return sum(event.count for event in self.trace if event.kind == kind)
+        return sum(event.size for event in self.trace if event.kind == kind)

@@ -41,10 +41,6 @@ class Settings:
     reserve: float = 0.1
     together: int = 16
 
-    @property
-    def out_of_time(self) -> bool:
-        return self.limit.seconds_left == 0
-
     def solve(self, problem: Problem, *, quickly: bool = False, **how: Any) -> Solution:
         """`solve_problem` with these settings."""
         limit = replace(self.limit, work=self.limit.work * SHORTLIST_SHARE) if quickly else self.limit

@@ -46,8 +46,8 @@ class Walk:
                 floor = skeleton.floor
                 if floor >= self.best:
                     return
-                if self._settings.out_of_time or tried == self._settings.most_skeletons:
-                    return self.leave_open(floor, "deadline" if self._settings.out_of_time else "skeleton limit")
+                if self._settings.limit.reached or tried == self._settings.most_skeletons:
+                    return self.leave_open(floor, self._settings.limit.reached or "skeleton limit")
                 if skeleton.bound < self.best:
                     tried += 1
                     yield skeleton

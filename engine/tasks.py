@@ -29,10 +29,10 @@ class Task:
     allowances: tuple[tuple[str, Linear], ...] = ()
 
 
-def firm_rule(problem: Problem, outline: Assignment) -> Rule:
-    """The firm preferences that the outline shows can be kept."""
-    firm = (one.constraint for one in problem.objective.preferences if one.firm)
-    return Rule("firm_preferences", tuple(constraint for constraint in firm if not breaches(constraint, outline)))
+def with_firm_preferences(problem: Problem, outline: Assignment) -> Problem:
+    """The problem with, as a rule, the firm preferences that the outline shows can be kept."""
+    firm = tuple(one.constraint for one in problem.objective.preferences if one.firm and not breaches(one.constraint, outline))
+    return problem.with_rules(Rule("firm preferences", firm)) if firm else problem
 
 
 def split(
@@ -56,7 +56,7 @@ def split(
     shares = [
         (name, _divide(limit, outline, tasks, (reserve or {}).get(limit, 0))) for name, limit in upper_limits(problem)
     ]
-    rules = (*problem.rules, firm_rule(problem, outline))
+    rules = problem.rules
     touched = {id(one): set(names_in(one)) for rule in rules for one in rule.constraints}
     return [
         _with_rules(task, rules, touched, outline, [(name, parts[task]) for name, parts in shares if task in parts])

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import cast
 
 import llama_cpp
 from jinja2 import TemplateError
@@ -21,7 +22,7 @@ class Chat:
     def __init__(self, model: llama_cpp.llama_model_p, vocabulary: llama_cpp.llama_vocab_p) -> None:
         self._vocabulary = vocabulary
         template = llama_cpp.llama_model_chat_template(model, None)
-        first, last = llama_cpp.llama_vocab_bos(vocabulary), llama_cpp.llama_vocab_eos(vocabulary)
+        first, last = (cast(int, find(vocabulary)) for find in (llama_cpp.llama_vocab_bos, llama_cpp.llama_vocab_eos))
         self._start = (first,) if llama_cpp.llama_vocab_get_add_bos(vocabulary) else ()
         self._format = Jinja2ChatFormatter(
             template.decode() if template else PLAIN_TEMPLATE, eos_token=self._text(last), bos_token=self._text(first)

@@ -5,6 +5,7 @@ import weakref
 from collections.abc import Sequence
 from itertools import pairwise
 from time import perf_counter
+from typing import cast
 
 import llama_cpp
 import numpy as np
@@ -53,7 +54,7 @@ class Context:
         if not context:
             raise ModelError(f"Cannot start the model: {last_error()}")
         self._context, self._vocabulary_size, self._usage = context, vocabulary_size, usage
-        self._memory = llama_cpp.llama_get_memory(context)
+        self._memory = cast(llama_cpp.llama_memory_t, llama_cpp.llama_get_memory(context))
         self._batch = llama_cpp.llama_batch_init(BATCH, 0, 1)
         self._held: dict[int, Tokens] = {}  # By slot, least recently used first.
         self._pinned: set[int] = set()

@@ -90,8 +90,8 @@ class ServedModel:
     def _call(self, path: str, body: dict[str, Any] | None = None) -> Any:
         try:
             request = Request(
-                f"{self._address}/{path}", body and json.dumps(body).encode(), {"Content-Type": "application/json"}
-            )  # type: ignore[arg-type]
+                f"{self._address}/{path}", json.dumps(body).encode() if body else None, {"Content-Type": "application/json"}
+            )
             with self._opener.open(request, timeout=self._timeout) as response:
                 return json.loads(response.read(LARGEST_REPLY))
         except HTTPError as error:

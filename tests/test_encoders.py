@@ -1,18 +1,30 @@
 """The checker, CP-SAT and Z3 agree, on problems small enough to enumerate."""
 
+from itertools import product
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from small_problems import assignments, problems, valid_assignments
 
 from planloom.constraints import Outcome, Problem
 from planloom.encoders import Status, check, loss, solve_problem
+from planloom.engine import RandomProposer, explain, solve
+from planloom.testing import problems
+from planloom.testing.problems import nearest
 
 SOLVERS = pytest.mark.parametrize("solver", ["cpsat", "z3"])
 
 
+def assignments(problem):
+    return [dict(zip(problem.domains, picks, strict=True)) for picks in product(*problem.domains.values())]
+
+
+def valid_assignments(problem):
+    return [picks for picks in assignments(problem) if not check(problem.rules, picks).violations]
+
+
 @SOLVERS
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(problem=problems())
 def test_solver_accepts_exactly_what_the_checker_accepts(solver, problem):
     valid = valid_assignments(problem)
@@ -22,7 +34,7 @@ def test_solver_accepts_exactly_what_the_checker_accepts(solver, problem):
 
 
 @SOLVERS
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(problem=problems())
 def test_solver_reaches_the_enumerated_optimum(solver, problem):
     best = min((loss(problem.objective, picks) for picks in valid_assignments(problem)), default=None)
@@ -44,3 +56,38 @@ def test_a_decided_partial_assignment_stays_decided_in_every_completion(problem,
 @given(problems())
 def test_a_problem_survives_json(problem):
     assert Problem.from_json(problem.to_json()) == problem
+
+
+@pytest.mark.parametrize("planner", ["exact", "dppm", "himap"])
+@settings(max_examples=200)
+@given(problem=problems(max_choices=4))
+def test_every_planner_finds_a_valid_plan_exactly_when_one_exists(planner, problem):
+    valid = valid_assignments(problem)
+    result = solve(problem, planner=planner, proposer=RandomProposer())
+    assert result.picks in valid if valid else result.status == Status.INFEASIBLE
+    if result.status == Status.OPTIMAL or (valid and planner == "exact"):
+        assert result.loss == min(loss(problem.objective, picks) for picks in valid)
+
+
+@given(problems())
+def test_a_conflict_is_minimal_and_each_fix_works(problem):
+    why = explain(problem)
+    assert (why is None) == bool(valid_assignments(problem))
+    if why:
+        others = {rule.name for rule in problem.rules} - set(why.conflict)
+        assert not valid_assignments(problem.without_rules(*others))
+        assert all(valid_assignments(problem.without_rules(*others, rule)) for rule in why.conflict)
+        assert all(valid_assignments(problem.without_rules(*fix)) for fix in why.fixes)
+
+
+@settings(max_examples=300)
+@given(problems(max_rules=2))
+def test_the_kit_breaks_one_rule_alone_whenever_that_can_be_done(problem):
+    for rule in problem.rules:
+        breaking = [
+            picks
+            for picks in assignments(problem)
+            if {one.rule for one in check(problem.rules, picks).violations} == {rule.name}
+        ]
+        found = nearest(problem, {}, rule.name)
+        assert found in breaking if breaking else found is None

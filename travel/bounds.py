@@ -4,7 +4,7 @@ They may ignore a rule, which only loosens them. Whether a route really has a pl
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import accumulate
 from math import inf
@@ -33,7 +33,7 @@ class Measure:
             for kind in ("leg", "stay", "restaurant", "sight")
         }
 
-    def values(self, kind: str, rows: Sequence[Row]) -> list[float]:
+    def values(self, kind: str, rows: Sequence[Row]) -> Sequence[float]:
         each = [
             [sum(parts) for parts in zip(*(self._column(term, rows) for term in terms), strict=True)] or [0] * len(rows)
             for terms in self._variants[kind]
@@ -155,9 +155,10 @@ class Bounds:
         """For each set of cuisines, as bits, the least extra cost of serving it. Travel days may add meals."""
         rows = self.rows("restaurant", city)
         values = measure.values("restaurant", rows)
-        bits: Callable[[Row], int] = lambda row: sum(
-            1 << bit for bit, one in enumerate(wanted) if one in (row["cuisines"] or ())
-        )  # noqa: E731
+
+        def bits(row: Row) -> int:
+            return sum(1 << bit for bit, one in enumerate(wanted) if one in (row["cuisines"] or ()))
+
         ranked = sorted(zip(values, map(bits, rows), strict=True))
         cheapest_with = {covered: place for place, (_, covered) in reversed(list(enumerate(ranked))) if covered}
         repeats = "varied_restaurants" not in self.active

@@ -9,7 +9,7 @@ from math import ceil
 from typing import Any
 
 from ..encoders import Status
-from ..engine import Result, Settings, minimal_conflict, smallest_relaxations, solve
+from ..engine import Result, Settings, minimal_conflict, run_planner, smallest_relaxations
 from .cells import MINOR_UNITS
 from .errors import InputError
 from .offer import Offer
@@ -48,7 +48,7 @@ class Impossible:
         self.conflict = self.conflict or ["complete" if self._thin else "route"]
 
     def _solve(self, offer: Offer, dropped: frozenset[str] = frozenset(), *, cheapest: bool = False) -> Result:
-        return solve(
+        return run_planner(
             Space(offer, "cheapest", dropped).skeletons(),
             settings=replace(self._settings, compare=None if cheapest else 1),
         )
@@ -237,5 +237,5 @@ class Impossible:
                 )
                 break
         for days in (request.days - 1, max(request.days, request.visiting_city_number) + 1):
-            if days > 1 and (other := self._works(days=days)):
+            if days > 1 and not request.requirements.rules and (other := self._works(days=days)):
                 yield ONE_DAY * abs(days - request.days), f"make it {days} days instead of {request.days}", other

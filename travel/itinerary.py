@@ -15,16 +15,18 @@ from .trip import NOTHING, Day, Item
 
 def days_of(picks: Assignment, offer: Offer, credit: Mapping[str, str]) -> tuple[Day, ...]:
     """`credit` says, by choice, whose pick it was."""
-    days = []
+    days, up_from = [], 0
     for number, date in enumerate(offer.request.date, 1):
         leg = picks[choice_name(number, "transport")]
         visits = {slot: row for slot in SENSIBLE.windows if (row := picks[choice_name(number, slot)])}
         items = [
-            _place(choice_name(number, slot), visits[slot], offer, start) for slot, start in _times(leg, visits).items()
+            _place(choice_name(number, slot), visits[slot], offer, start)
+            for slot, start in _times(leg, visits, up_from).items()
         ]
         if leg["moves"]:
             before = sum(item.city != leg["reaches"] for item in items)
             items.insert(before, _journey(choice_name(number, "transport"), leg))
+        up_from = SENSIBLE.free_from(leg["mode"], leg["arrives"]) - DAY
         if bed := picks.get(choice_name(number, "bed")):
             items.append(_place(choice_name(number, "bed"), bed, offer))
         items = [
@@ -37,8 +39,8 @@ def days_of(picks: Assignment, offer: Offer, credit: Mapping[str, str]) -> tuple
     return tuple(days)
 
 
-def _times(leg: Row, visits: Mapping[str, Row]) -> dict[str, int]:
-    """When each visit starts, in order: before the journey or after it, by its city."""
+def _times(leg: Row, visits: Mapping[str, Row], up_from: int) -> dict[str, int]:
+    """When each visit starts, in order: before the journey or after it, by its city. An overnight journey sets `up_from`."""
     mode, starts = leg["mode"], {}
     out, back = leg.get("parts", (leg, None))
     departs, arrives = (BOOKED_DEPARTURE, BOOKED_ARRIVAL) if mode == "booked" else (out["departs"], out["arrives"])
@@ -52,7 +54,7 @@ def _times(leg: Row, visits: Mapping[str, Row]) -> dict[str, int]:
             )
         else:
             free_from, ready_by = 0, SENSIBLE.ready_by(mode, departs)
-        starts |= timetable(list(slots), free_from, ready_by)
+        starts |= timetable(list(slots), max(free_from, up_from), ready_by)
     return starts
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..constraints import Table
 from . import rows
 from .catalogues import Catalogue, Road
-from .cells import clock
+from .cells import DAY, clock
 from .duplicates import SIMILARITY, near_duplicates
 from .geography import areas
 from .hours import SENSIBLE, drive_departures
@@ -76,6 +76,13 @@ class Offer:
 
     def legs(self, day: int, start: str, end: str) -> list[Row]:
         """The ways from `start` to `end` on a day; for a day trip, there and back."""
+        return self._with_extras(self._legs(day, start, end))
+
+    def _with_extras(self, legs: list[Row]) -> list[Row]:
+        blank = self.catalogue.no_transport_extras
+        return [blank | leg for leg in legs] if blank else legs
+
+    def _legs(self, day: int, start: str, end: str) -> list[Row]:
         if start == end:
             return [rows.staying_row(start, day, SENSIBLE)]
         if self.request.days > 1 or not self.request.travels_back:
@@ -92,7 +99,9 @@ class Offer:
         if not (road := self.catalogue.roads.get((start, end))):
             return []
         earliest = self.request.requirements.earliest_departure
-        return self.catalogue.remembered((start, end, self.party, earliest), lambda: self._road_rows(road, earliest))
+        return self.catalogue.remembered(
+            (start, end, self.party, earliest), lambda: self._with_extras(self._road_rows(road, earliest))
+        )
 
     @cached_property
     def services(self) -> dict[tuple[int, str, str], list[Row]]:
@@ -106,7 +115,9 @@ class Offer:
                 else [day_of[date] for date in dates if service.runs_on(date)]
             )
             row = rows.service_row(service, self.party, SENSIBLE)
-            for day in filter(None, days):
+            # A journey may run overnight, but on any day except the last it must end in time for breakfast.
+            in_time = SENSIBLE.free_from(service.mode, service.arrives) <= DAY + SENSIBLE.windows["breakfast"].latest
+            for day in (day for day in days if day and (in_time or day == len(dates))):
                 found[day, service.start, service.end].append(row)
         return dict(found)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from time import monotonic
+from threading import Event
 from typing import get_args
 
 from ..encoders import Limit, SolverName
@@ -61,9 +61,9 @@ class Options:
         if not 0 < self.similarity <= 1 or not (self.time_limit is None or self.time_limit > 0):
             raise InputError("similarity must lie between 0 and 1, and time_limit must be above 0.")
 
-    def settings(self, goal: Goal) -> Settings:
+    def settings(self, goal: Goal, cancel: Event | None = None) -> Settings:
         """For one request, whose time limit starts now."""
-        limit = Limit(deadline=None if self.time_limit is None else monotonic() + self.time_limit)
+        limit = Limit.within(self.time_limit, cancel)
         return Settings(
             self.solver,
             self.seed,

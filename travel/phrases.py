@@ -16,7 +16,7 @@ def joined(items: Iterable[str], word: str = "and") -> str:
 def money(amount: float, currency: str) -> str:
     """An amount in major units."""
     digits = f"{amount:,.2f}".removesuffix(".00")
-    return f"{SYMBOLS[currency]}{digits}" if currency in SYMBOLS else f"{digits} {currency}"
+    return f"{SYMBOLS[currency]}{digits}" if currency in SYMBOLS else f"{digits} {currency}".strip()
 
 
 def major(minor: int) -> float:

@@ -4,18 +4,17 @@ import datetime as dt
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import fields, replace
-from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from threading import Lock
+from threading import Event, Lock
 from time import perf_counter
 from typing import Any
 
 from .. import llm
 from ..constraints import Rule
-from ..encoders import Status, check, loss
-from ..encoders.solving import BACK_ENDS
-from ..engine import ModelProposer, Proposer, Result, SearchLimit, Settings, solve
+from ..encoders import Status, check, load_solver, loss
+from ..engine import ModelProposer, Proposer, Result, SearchLimit, Settings, run_planner
+from .alternatives import is_different, other_aims
 from .catalogues import Catalogue, load_catalogue
 from .choices import Choices, choices_for
 from .errors import InputError
@@ -23,7 +22,7 @@ from .impossible import Impossible
 from .itinerary import days_of
 from .offer import Offer
 from .options import Options
-from .phrases import major
+from .phrases import joined, major
 from .reading import Reading, read, read_revision
 from .request import Request
 from .resolve import resolved
@@ -37,6 +36,7 @@ from .wording import TravelWording
 
 OwnRule = Rule | Callable[[Choices], Rule]
 
+UNPRICED = "The cost and the budget leave out what has no known price:"
 SPARE_CITIES = 3  # Beyond the stops, the cities whose places the model reads for a wish.
 
 
@@ -89,6 +89,7 @@ class Planner:
         rules: Iterable[OwnRule] = (),
         catalogue: Catalogue | None = None,
         today: dt.date | None = None,
+        cancel: Event | None = None,
         **given: Any,
     ) -> Trip:
         """Plan a trip, or explain why there is none.
@@ -99,6 +100,8 @@ class Planner:
             Rules of your own, or functions that make one from the trip's `Choices`.
         catalogue
             For this request only, in place of the planner's.
+        cancel
+            Set it from another thread to stop the search.
         given
             Fields of the request by their plain names, such as `budget=2000`. They override the text.
         """
@@ -109,11 +112,32 @@ class Planner:
             reading = Reading(resolved(request.changed(**given) if given else request, catalogue))
         if own := tuple(rule if isinstance(rule, Rule) else rule(choices_for(reading.request.days)) for rule in rules):
             reading = replace(reading, request=reading.request.changed(rules=reading.request.requirements.rules + own))
-        trip = self._answer(reading, catalogue, self.options.objective or "best")
+        trip = self._answer(reading, catalogue, self.options.objective or "best", cancel)
         return trip.but(query=request if isinstance(request, str) else "", seconds=round(self._clock() - began, 4))
 
     def alternatives(self, request: str | Request, count: int, **arguments: Any) -> list[Trip]:
-        return [self.plan(request, **arguments)]
+        """The trip that `plan` gives and up to `count - 1` really different ones, which the solver picks."""
+        trips = [self.plan(request, **arguments)]
+        if count == 1 or not trips[0].valid or trips[0].request is None:
+            return trips
+        offer, _ = self._offer(trips[0].request, arguments.get("catalogue") or self.catalogue)
+        trips[0] = trips[0].but(label=trips[0].objective.capitalize())
+        for label, space in other_aims(offer, trips):
+            result = run_planner(space.skeletons(), "exact", self.options.settings(space.goal, arguments.get("cancel")))
+            if result.picks is not None:
+                status = result.status.value if space.goal == "cheapest" else "feasible"
+                plain = {
+                    "planner": "exact",
+                    "proposer": "",
+                    "objective": space.goal,
+                    "bound": None,
+                    "stopped": result.stopped,
+                }
+                trip = _with_plan(trips[0].but(label=label, status=status, **plain), space, result, {})
+                trips += [trip] if is_different(trip, trips) else []
+            if len(trips) == count:
+                break
+        return trips
 
     def revise(
         self,
@@ -122,6 +146,7 @@ class Planner:
         *,
         catalogue: Catalogue | None = None,
         today: dt.date | None = None,
+        cancel: Event | None = None,
         **given: Any,
     ) -> Trip:
         """The valid plan that meets a new sentence, and all that was asked before, with the fewest changes."""
@@ -134,7 +159,11 @@ class Planner:
             raise InputError(f"That plan was made on another catalogue ({earlier.catalogue}); give it with --data.")
         reading = read_revision(text, earlier, catalogue, given, today, lambda: self.model)
         trip = self._answer(
-            reading, catalogue, self.options.objective or earlier.objective, earlier if earlier.itinerary else None
+            reading,
+            catalogue,
+            self.options.objective or earlier.objective,
+            cancel,
+            earlier if earlier.itinerary else None,
         )
         if trip.cost is not None and earlier.cost is not None:
             trip = trip.but(
@@ -146,13 +175,15 @@ class Planner:
 
     def _clock(self) -> float:
         """Seconds, less those spent on loading."""
-        import_module(BACK_ENDS[self.options.solver], check.__module__.rpartition(".")[0])
+        load_solver(self.options.solver)
         return perf_counter() - self._loading
 
-    def _answer(self, reading: Reading, catalogue: Catalogue, goal: Goal, earlier: Trip | None = None) -> Trip:
+    def _answer(
+        self, reading: Reading, catalogue: Catalogue, goal: Goal, cancel: Event | None, earlier: Trip | None = None
+    ) -> Trip:
         request, options = reading.request, self.options
         model = self.model if options.planner != "exact" and not self._proposer and not earlier else None
-        settings = replace(options.settings(goal), **self._tune)
+        settings = replace(options.settings(goal, cancel), **self._tune)
         offer, unmet = self._offer(request, catalogue)
         not_enforced = tuple(
             dict.fromkeys((*reading.not_enforced, *(f"{wish} (a wish that no place was found for)" for wish in unmet)))
@@ -164,7 +195,7 @@ class Planner:
         result = least_change(space, earlier, settings) if earlier else None
         revised = result is not None and result.status != Status.NOT_FOUND
         if result is None or not revised:
-            result = solve(space.skeletons(), options.planner, settings, proposer)
+            result = run_planner(space.skeletons(), options.planner, settings, proposer)
         trip = Trip(
             request=request,
             status=result.status.value,
@@ -222,7 +253,7 @@ class Planner:
         if not self.options.best_effort or not (dropped := impossible.fewest_to_break()):
             return trip
         goal = "cheapest" if "budget" in dropped else space.goal
-        result = solve(
+        result = run_planner(
             Space(space.offer, goal, dropped).skeletons(),
             settings=replace(settings, compare=self.options.settings(goal).compare),
         )
@@ -233,16 +264,21 @@ class Planner:
 
 
 def _with_plan(trip: Trip, space: Space, result: Result, credit: Mapping[str, str]) -> Trip:
-    assert result.picks is not None and result.problem is not None
+    assert result.picks is not None
+    rows = [row for row in result.picks.values() if row]
     shares = (
         Allocation(rule=one.rule, group=one.group, allocated=major(one.allocated), spent=major(one.spent))
         for one in result.shares
     )
+    notes = [note for note in trip.not_enforced if not note.startswith(UNPRICED)]
+    if unpriced := [row["name"] for row in rows if row.get("price", 0) is None]:
+        notes.append(f"{UNPRICED} {joined(unpriced)}")
     return trip.but(
         itinerary=days_of(result.picks, space.offer, credit),
-        cost=major(sum(row["cost"] for row in result.picks.values() if row)),
-        score=-loss(result.problem.objective.tie_break or result.problem.objective, result.picks),
+        cost=major(sum(row["cost"] for row in rows)),
+        score=-loss(space.best({row["city"] for row in rows if "city" in row}), result.picks),
         allocation=tuple(shares),
+        not_enforced=tuple(notes),
     )
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..constraints import Assignment, Problem
+from ..constraints import Assignment, Cover, Filter, Problem, Rule, Test
 from ..engine import Result, Settings, closest
 from .choices import MEALS, choice_name, day_and_slot
 from .network import Network
@@ -17,6 +17,27 @@ ALWAYS_FILLED = {*MEALS, "sight1"}  # On a day without a move.
 
 
 def least_change(space: Space, earlier: Trip, settings: Settings) -> Result:
+    """A new wish or dislike would never be worth a change, so it is first tried as a rule."""
+    assert earlier.request
+    wants, before, likings, places = (
+        space.request.requirements,
+        earlier.request.requirements,
+        space.offer.likings,
+        space.choices.places,
+    )
+    served = {wish for liking in likings.values() for wish in liking.serves}
+    wishes = tuple(wish for wish in wants.wishes if wish in served and wish not in before.wishes)
+    disliked = (
+        tuple(row for row, liking in likings.items() if liking.points < 0) if wants.dislikes != before.dislikes else ()
+    )
+    if wishes or disliked:
+        taste = Rule("new wishes", (Cover(places, "serves", wishes), Filter(places, Test("id", "not in", disliked))))
+        if (result := _closest(Space(space.offer, space.goal, added=(taste,)), earlier, settings)).valid:
+            return result
+    return _closest(space, earlier, settings)
+
+
+def _closest(space: Space, earlier: Trip, settings: Settings) -> Result:
     ids = {item.choice: item.id for item in earlier.items()}
     ids |= {
         choice_name(day.number, "transport"): f"stay {day.end} to {day.end}"

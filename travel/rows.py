@@ -86,7 +86,7 @@ def sight_row(sight: Sight, party: Party, rank: int = 0, area: int = 0, km_from_
     return (
         _place(sight)
         | terms
-        | party.pays(sight.price * party.people, score.sight_points(sight.rating, rank, km_from_centre))
+        | party.pays((sight.price or 0) * party.people, score.sight_points(sight.rating, rank, km_from_centre))
     )
 
 

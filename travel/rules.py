@@ -17,7 +17,7 @@ from ..constraints import (
     total,
 )
 from .catalogues import Catalogue
-from .cells import WEEKDAYS
+from .cells import DAY, WEEKDAYS
 from .choices import Choices, day_and_slot
 from .errors import InputError
 from .request import Request
@@ -48,7 +48,10 @@ def route(request: Request, cities: tuple[str, ...], choices: Choices) -> Rule:
 @lru_cache(256)
 def _joined_up(choices: Choices) -> tuple[Constraint, ...]:
     days = (Relation(today, "start", "==", yesterday, "end") for yesterday, today in pairwise(choices.legs))
-    return (*days, AllDifferent(choices.legs, "arrival"))
+    overnight = (
+        Relation(today, "departs", ">=", yesterday, "arrives", -DAY) for yesterday, today in pairwise(choices.legs)
+    )
+    return (*days, *overnight, AllDifferent(choices.legs, "arrival"))
 
 
 @lru_cache(256)

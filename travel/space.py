@@ -1,13 +1,14 @@
 """A request as the engine sees it: the rules, an objective, and a skeleton for each route."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from math import inf
 from typing import Literal
 
 import numpy as np
 
-from ..constraints import Choice, Linear, Objective, Problem, ProblemError, Table
+from ..constraints import Choice, Linear, Objective, Problem, ProblemError, Rule, Table, Term
 from ..engine import Skeleton
 from . import score
 from .bounds import Bounds, Measure
@@ -23,13 +24,23 @@ Goal = Literal["best", "cheapest"]
 
 
 class Space:
-    """All plans for an offer's request, without the rules named in `dropped`."""
+    """All plans for an offer's request, without the rules named in `dropped`. `leaning` adds to the loss of `best`."""
 
-    def __init__(self, offer: Offer, goal: Goal = "best", dropped: Collection[str] = ()) -> None:
-        self.offer, self.goal, self.request = offer, goal, offer.request
+    def __init__(
+        self,
+        offer: Offer,
+        goal: Goal = "best",
+        dropped: Collection[str] = (),
+        *,
+        added: tuple[Rule, ...] = (),
+        leaning: tuple[Term, ...] = (),
+    ) -> None:
+        self._leaning = leaning
+        self.offer, self.request = offer, offer.request
+        self.goal: Goal = goal
         self.choices = choices_for(self.request.days)
         rules = trip_rules(self.request, offer.catalogue, offer.cities, self.choices)
-        self.rules = tuple(rule for rule in rules if rule.name not in dropped)
+        self.rules = tuple(rule for rule in rules if rule.name not in dropped) + added
         self.bounds = Bounds(offer, self.rules, self.choices)
         if self.request.requirements.rules:  # Bounds read the rules too, so a faulty one must be refused first.
             self._problem([[]] * self.request.days, [offer.cities] * self.request.days, {})
@@ -47,6 +58,7 @@ class Space:
 
     def objective(self, cities: Iterable[str] = ()) -> Objective:
         best = self.best(cities)
+        best = replace(best, terms=best.terms + self._leaning) if self._leaning else best
         return best if self.goal == "best" else Objective(score.cost_terms(self.choices), tie_break=best)
 
     def network(self, objective: Objective | None = None) -> Network:

@@ -67,7 +67,7 @@ class Record(NamedTuple):
     def optional(self, column: str, parse: Callable[[str], Parsed]) -> Parsed | None:
         text = self.text(column)
         try:
-            return None if text.casefold() in UNKNOWN else parse(text)
+            return None if text.casefold() in (("",) if column == "name" else UNKNOWN) else parse(text)
         except ValueError as error:
             raise self.fault(column, str(error).rstrip(".")) from None
 
@@ -152,10 +152,10 @@ def _find_header(rows: Sequence[Sequence[str]], columns: Columns) -> tuple[int, 
     return best, matches[best]
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
     try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise InputError(f"{path} is over the limit of {LARGEST_FILE // 2**20} MB.")
+        if path.stat().st_size > largest:
+            raise InputError(f"{path} is over the limit of {largest // 2**20} MB.")
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f'{path} is not UTF-8 text. Save it as UTF-8 (in Excel: "CSV UTF-8").') from None

@@ -76,6 +76,8 @@ def _sum(violation: Violation, limit: Linear, currency: str) -> Finding:
 
 
 def _misplaced(rule: str, slot: str, row: dict, other: dict) -> str:
+    if rule == "route" and row["start"] == other["end"]:
+        return f"{row['id']} leaves before the journey of the day before has ended"
     if rule == "route":
         return f"the day starts in {row['start']}, but the last one ended in {other['end']}"
     if rule != "current_city":

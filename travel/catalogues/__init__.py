@@ -18,6 +18,7 @@ __all__ = [
     "Service",
     "Sight",
     "Stay",
+    "inspect_catalogue",
     "load_catalogue",
     "read_reference",
     "sample",
@@ -25,13 +26,25 @@ __all__ = [
 
 
 def load_catalogue(path: str | Path | None = None) -> Catalogue:
-    """Read TravelPlanner's `database` folder; without a path, give the built-in sample."""
+    """Read your own folder or workbook, or TravelPlanner's `database` folder; without a path, the built-in sample."""
     if path is None:
         return sample()
+    catalogue, problems, _ = inspect_catalogue(path)
+    if catalogue is None:
+        more = f" `planloom data check` lists the other {len(problems) - 1} problems." if len(problems) > 1 else ""
+        raise InputError(problems[0] + more)
+    return catalogue
+
+
+def inspect_catalogue(path: str | Path) -> tuple[Catalogue | None, list[str], list[str]]:
+    """The catalogue if it has no problems; its problems; and warnings of what is allowed but may be a slip."""
     path = Path(path).expanduser()
     if not path.exists():
         raise InputError(f"There is no catalogue at {path}.")
     for folder in (path, path / "database"):
         if travelplanner.is_database(folder):
-            return travelplanner.read_database(folder)
-    raise InputError(f"{path} is not TravelPlanner's database folder.")
+            return travelplanner.read_database(folder), [], []
+    from .own import OwnCatalogue
+
+    own = OwnCatalogue(path)
+    return own.catalogue, own.problems, own.warnings

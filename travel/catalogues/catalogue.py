@@ -35,6 +35,8 @@ class Catalogue:
     matched_loosely
         Whether plans will be scored by TravelPlanner's evaluator, which takes a name for the first row that
         contains it. Planners then use only the rows that their own name finds.
+    transport_columns
+        The names of the services' `extras`, which are unknown on every other leg.
     """
 
     def __init__(
@@ -50,10 +52,12 @@ class Catalogue:
         currency: str = "USD",
         notice: str = "",
         matched_loosely: bool = False,
+        transport_columns: Iterable[str] = (),
     ) -> None:
         self.name, self.currency, self.notice, self.matched_loosely = name, currency, notice, matched_loosely
         self.stays, self.restaurants, self.sights = by_city(stays), by_city(restaurants), by_city(sights)
         self.timetable = timetable
+        self.no_transport_extras = dict.fromkeys(transport_columns)
         self.roads = {(road.start, road.end): road for road in roads}
         self.regions = {region: tuple(cities) for region, cities in regions.items()}
         self._remembered: dict[Hashable, Any] = {}

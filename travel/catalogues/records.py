@@ -40,7 +40,7 @@ class Sight(NamedTuple):
     name: str
     city: str
     position: tuple[float, float] | None
-    price: int = 0
+    price: int | None = 0
     rating: float | None = None
     closed: tuple[int, ...] = ()
     description: str = ""

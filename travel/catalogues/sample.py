@@ -3,8 +3,8 @@
 import tomllib
 from collections.abc import Iterator
 from functools import cache
-from importlib.resources import files
 from itertools import permutations
+from pathlib import Path
 from zlib import crc32
 
 from ..cells import MINOR_UNITS
@@ -16,10 +16,7 @@ from .timetable import ListedTimetable
 NOTICE = (
     "The sights are real, but the hotels, restaurants, flights and prices are invented. This plan cannot be booked."
 )
-WORDS = (
-    "Juniper Copper Willow Lantern Harbor Maple Saffron Bluebell Cedar Marigold Anchor Clover Ember Foxglove Hazel "
-    "Indigo Laurel Meadow Orchard Pepper Quince Robin Sable Thistle Violet Wren Amber Birch Coral Dune Fern Garnet"
-).split()
+WORDS = ["Juniper", "Copper", "Willow", "Lantern", "Harbor", "Maple", "Saffron", "Bluebell", "Cedar", "Marigold", "Anchor", "Clover", "Ember", "Foxglove", "Hazel", "Indigo", "Laurel", "Meadow", "Orchard", "Pepper", "Quince", "Robin", "Sable", "Thistle", "Violet", "Wren", "Amber", "Birch", "Coral", "Dune", "Fern", "Garnet"]
 # What a place is called, its usual price, and its cuisines.
 KITCHENS = (
     ("Cafe", 13, ("Cafe", "American")),
@@ -85,7 +82,7 @@ def _restaurants(city: str) -> Iterator[Restaurant]:
 
 @cache
 def sample() -> Catalogue:
-    facts = tomllib.loads(files(__package__).joinpath("sample.toml").read_text(encoding="utf-8"))
+    facts = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     cities = facts["cities"]
     apart = distances([city["at"] for city in cities.values()])
     flights, roads, regions = list[Service](), list[Road](), dict[str, list[str]]()

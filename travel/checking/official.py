@@ -16,7 +16,7 @@ from ..phrases import major
 from ..request import Request
 from ..requirements import many
 from ..violations import Finding
-from .report import COMMONSENSE, HARD, Report, unusable
+from .report import COMMONSENSE, HARD, Report, Verdicts, unusable
 
 Day = dict[str, Any]
 Faults = Iterator[tuple[int | None, str]]
@@ -108,7 +108,7 @@ class Official:
             "in_catalogue": next(self._unlisted(plan, days), None),
             "complete": next(_absent(request, plan, days), None),
         }
-        commonsense = {key: faults[rule] is None for rule, key in COMMONSENSE.items()}
+        commonsense: Verdicts = {key: faults[rule] is None for rule, key in COMMONSENSE.items()}
         hard = cost = None
         if not faults["complete"] and not faults["in_catalogue"]:
             cost = major(self._cost(request.people_number, plan, days))
@@ -189,11 +189,8 @@ class Official:
                     cost += self._flights(day.transport)[0].fare * people
                 elif "self-driving" in lower or "taxi" in lower:
                     road = self._catalogue.roads[_unbracketed(ends[0]), _unbracketed(ends[1])]
-                    cost += (
-                        road.car_fare * ceil(people / 5)
-                        if "self-driving" in lower
-                        else road.taxi_fare * ceil(people / 4)
-                    )  # type: ignore[operator]
+                    fare, seats = (road.car_fare, 5) if "self-driving" in lower else (road.taxi_fare, 4)
+                    cost += (fare or 0) * ceil(people / seats)
             cost += sum(self._rows("restaurant", meal)[0].price for meal in day.meals) * people
             if day.bed:
                 stay = self._rows("stay", day.bed)[0]

@@ -9,7 +9,7 @@ from ...constraints import Rule
 from ...encoders import check
 from .. import rows
 from ..catalogues import Catalogue
-from ..cells import clock
+from ..cells import DAY, clock
 from ..choices import MEALS, PLANNED_SIGHTS, Choices, choices_for
 from ..errors import InputError
 from ..hours import EARLIEST_DRIVE, MOST_SIGHTS, ROAD_MODES, WIDEST
@@ -38,6 +38,7 @@ NUMBER = re.compile(
     r"\b(?i:flight|train|bus|ferry)(?i: ?number| no\.?|s)?:? ?#?([^\s,;:]+(?: [^\s,;:]+)*?(?=, from)|[A-Z]*\d[\w-]*)|\b(F\d{5,})"
 )
 PRICE_TAG = re.compile(r"\s*(?:total |average )?(?:cost|price)\b", re.IGNORECASE)
+NO_LEG = {"arrives": 0}
 BUILD = {"stay": rows.stay_row, "restaurant": rows.meal_row, "sight": rows.sight_row}
 
 
@@ -105,6 +106,8 @@ class Strict:
         picks: dict[str, Any] = {}
         for number, (day, names) in enumerate(zip(days, sights, strict=False), 1):
             self._read_day(request, choices, number, day, names, picks, found)
+        if blank := self._catalogue.no_transport_extras:
+            picks |= {leg: blank | picks[leg] for leg in choices.legs if leg in picks}
         rules = self._rules_for(request, choices)
         verdict = check(rules, picks)
         found += (
@@ -225,6 +228,7 @@ class Strict:
             else:
                 picks[name] = row
         leg = choices.legs[number - 1]
+        up_from = picks.get(choices.legs[number - 2], NO_LEG)["arrives"] - DAY if number > 1 else 0
         if not start:
             found.append(Finding("complete", number, None, 1, "the day does not say where the party is"))
         elif start == end:
@@ -238,7 +242,7 @@ class Strict:
                 for name, kind, _ in cells
                 if kind != "stay" and (row := picks.get(name))
             ]
-            picks[leg] = self._move(request, number, transport, start, end, visits, found)
+            picks[leg] = self._move(request, number, transport, start, end, visits, found, up_from)
 
     def _move(
         self,
@@ -249,11 +253,12 @@ class Strict:
         end: str,
         visits: list[tuple[str, str]],
         found: list[Finding],
+        up_from: int,
     ) -> Row:
         day_trip = request.days == 1 and request.travels_back
         if request.requirements.shape == "booked" and request.home in (start, end):
             return rows.untimed_row("booked", start, end, WIDEST) | ({"end": start} if day_trip else {})
-        earliest = max(EARLIEST_DRIVE, clock(request.requirements.earliest_departure or "00:00"))
+        earliest = max(EARLIEST_DRIVE, up_from, clock(request.requirements.earliest_departure or "00:00"))
         out_text, _, back_text = text.partition(";") if day_trip else (text, "", "")
         busy_until = {
             city: max([earliest] + [WIDEST.windows[slot].earliest for slot, place in visits if place == city])

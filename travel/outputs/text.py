@@ -20,9 +20,7 @@ def render(trips: Sequence[Trip]) -> str:
 def as_text(trip: Trip) -> str:
     lines = [*_request(trip), *_list("Changes", summary.changes(trip))]
     if not trip.valid:
-        lines += [one_line(trip.message), ""] + _list(
-            "Smallest fixes, each checked by solving", (fix.text for fix in trip.fixes)
-        )
+        lines += [one_line(trip.message), "", *_list("Smallest fixes, each checked by solving", (fix.text for fix in trip.fixes))]
     lines += _itinerary(trip) if trip.itinerary else [summary.status_line(trip)]
     return "\n".join([*lines, trip.notice if trip.itinerary else ""]).strip()
 

@@ -32,6 +32,7 @@ def read_money(text: Text, currency: str, people: int, days: int, before: float 
     own = CURRENCIES.get(currency, re.escape(currency.lower())) + (
         r"|\$|dollars?" if currency in ("CAD", "AUD", "NZD", "SGD") else ""
     )
+    own = own or "|".join(CURRENCIES.values())  # A catalogue that names no currency is taken to be in the request's.
     sign = rf"(?:{'|'.join((own, *CURRENCIES.values()))})"
     number = r"\d+(?:[.,]\d\d?\b|(?:[. ]\d{3})+\b)?"
     amount = rf"(?P<before>(?<![a-z]){sign} ?)?(?<![\d.])(?:{number} ?(?:-|to) ?{sign}?(?=\d{{3}}))?(?P<number>{number})(?!\d|st\b|nd\b|rd\b|th\b)(?P<after> ?{sign}(?![a-z\d]))?"

@@ -29,7 +29,7 @@ STAYS_HOME = r"'s\b|' |(?:is|are|will be) (?:staying|not coming|at home|with)|wi
 
 class _Member(NamedTuple):
     who: str
-    count: int | None
+    size: int | None
     span: Span
 
 
@@ -129,20 +129,20 @@ def _members(text: Text) -> list[_Member]:
         )
         if count is None and who in ("boys", "girls", "teens", "teenagers") and found:
             continue  # Another word for children who have been counted.
-        if key not in found or found[key].count is None:
+        if key not in found or found[key].size is None:
             found[key] = _Member("other" if "other" in match["traits"] else who, count, span)
         text.take(span)
     return list(found.values())
 
 
 def _count(text: Text, members: list[_Member]) -> int:
-    if unknown := [one for one in members if one.count is None]:
+    if unknown := [one for one in members if one.size is None]:
         raise UnclearRequest(
             f"The request does not say how many “{text.words(unknown[0].span)}” are. How many travel in all?",
             "people_number",
         )
     everything = 0, len(text.plain)
-    counted = sum(one.count or 0 for one in members)
+    counted = sum(one.size or 0 for one in members)
     young = rf"{any_of(f'{CHILDREN}, {YOUNG}, sons?, daughters?, twins, triplets, teens?, teenagers?, boys?, girls?')}|.* olds?"
     adults = [
         one
@@ -150,12 +150,12 @@ def _count(text: Text, members: list[_Member]) -> int:
         if re.fullmatch(ADULTS, one.who) or (one.who == "parents" and text.plain[one.span[0]].isdigit())
     ]
     if adults:  # They include the speaker and whichever adults are named.
-        return sum(one.count or 0 for one in members if one in adults or re.fullmatch(young, one.who))
+        return sum(one.size or 0 for one in members if one in adults or re.fullmatch(young, one.who))
     first = members[0].span
     speaker = text.has(r"\b(?:and|with|plus) (?:i|me|myself)\b|\b(?:i|me|myself)(?:,| and| plus| with)", everything)
     if not speaker and (
-        re.match(r"\d", text.plain[first[0] :])
-        and not text.follows(r"\bwith|\btaking|\bbringing|\bmy|\band", first)
+        (re.match(r"\d", text.plain[first[0] :])
+        and not text.follows(r"\bwith|\btaking|\bbringing|\bmy|\band", first))
         or text.precedes(r"(?:and \w+ )?here\b", first)
     ):
         return counted  # "three friends", of whom the speaker is one
@@ -180,8 +180,8 @@ def _change(text: Text, members: list[_Member]) -> tuple[int, Span] | None:
         for one in members
         if text.has(r"\b(?:coming|joining|join|add|adding|bring\w*|tagging|too|also)\b", text.sentence(one.span))
     ]
-    if joining and all(one.count for one in joining):
-        return sum(one.count or 0 for one in joining), joining[0].span
+    if joining and all(one.size for one in joining):
+        return sum(one.size or 0 for one in joining), joining[0].span
     if joining:
         text.assumptions.append(f"“{text.words(joining[0].span)}” are already counted in the party.")
     return None

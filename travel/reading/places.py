@@ -67,7 +67,7 @@ def read_places(text: Text, catalogue: Catalogue, visiting: tuple[str, ...] = ()
                 continue  # "I am currently in Boston and want to go to Austin"
             if (
                 "shape" not in text.fields
-                and (match[0].startswith("no") or not text.negated(match.span()[:1] * 2) or shape == "one way")
+                and (match[0].startswith("no") or not text.negated((match.start(), match.start())) or shape == "one way")
                 and not (
                     match[0].startswith("moving")
                     and text.has(
@@ -134,10 +134,9 @@ def _without_qualifiers(text: Text, catalogue: Catalogue, cities: list[Mention])
             and one.name in catalogue.regions
             and re.fullmatch(r",? ?\(?| in ", text.plain[kept[-1].span[1] : one.span[0]])
             and kept[-1].name in catalogue.cities
-        ):
-            if one.name not in catalogue.cities or kept[-1].name in catalogue.regions[one.name]:
-                text.take(one.span)
-                continue
+        ) and (one.name not in catalogue.cities or kept[-1].name in catalogue.regions[one.name]):
+            text.take(one.span)
+            continue
         kept.append(one)
     return kept
 

@@ -104,8 +104,8 @@ def _read_house_rules(text: Text) -> None:
     for (span, need), negated in zip(found, text.polarities([span for span, _ in found], denied), strict=True):
         clause = text.around(span)
         if need == "pets" and (
-            text.follows(r"\b(?:hot|corn|loves?|likes?|adores?|about|into|with|see|science|research|big)", span)
-            and not text.follows(r"\bwith", span)
+            (text.follows(r"\b(?:hot|corn|loves?|likes?|adores?|about|into|with|see|science|research|big)", span)
+            and not text.follows(r"\bwith", span))
             or text.precedes(r"(?:lovers?|person|people|shows?|cafes?|parks?)\b", span)
         ):
             continue

@@ -54,8 +54,7 @@ def read(
     attempt(given, lambda: read_dates(text, today or dt.date.today(), catalogue.timetable.dates()))
     read_limits(text)
     attempt(given, lambda: read_party(text))
-    fields = text.fields | given
-    if "people_number" not in fields:
+    if "people_number" not in text.fields | given:
         text.fields["people_number"] = 2 if re.search(r"\b(?:we|us|our)\b", text.plain) else 1
         text.assumptions.append(
             "Two people travel, since the request says “we”."
@@ -67,7 +66,7 @@ def read(
     read_preferences(text, catalogue)
     read_leftovers(text, model)
 
-    fields = with_transport(text) | given
+    fields: dict[str, Any] = with_transport(text) | given
     if isinstance(fields.get("date"), list | tuple) and len(fields["date"]) > 1:
         fields["days"] = given.get("days", len(fields["date"]))
     if "cities" in given:

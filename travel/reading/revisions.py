@@ -10,7 +10,7 @@ from ..choices import MEALS
 from ..errors import InputError, UnclearRequest
 from ..request import Request
 from ..requirements import many
-from ..resolve import resolved
+from ..resolve import destination_cities, resolved
 from ..trip import Item, Trip
 from .dates import NAMES, ORDINALS, WEEKDAY, read_dates
 from .leftovers import ModelSource, read_leftovers
@@ -50,7 +50,7 @@ def read_revision(
     text, given = Text(words), checked(given)
     if not words.strip() and not given:
         raise InputError("Say what should change.")
-    mentions = read_places(text, catalogue, tuple(day.end for day in earlier.itinerary))
+    mentions = read_places(text, catalogue, destination_cities(old, catalogue))
     mentions = _read_edits(text, earlier, mentions)
     attempt(given, lambda: sort_cities(text, catalogue, mentions, known_origin=old.org, revising=True))
     for match in text.find(
@@ -76,6 +76,8 @@ def read_revision(
     read_leftovers(text, model, revising=True)
 
     request = resolved(old.changed(**_merged(text, earlier, old, catalogue) | given), catalogue)
+    if request.requirements.rules and request.days != old.days:
+        raise InputError("Your own rules name this trip's days, so its length cannot be revised. Plan it again with them.")
     fresh = understood(text, request, given)
     if not fresh and not text.withdrawn and not text.not_enforced:
         text.not_enforced.append(f"{words.strip()} (not understood)")
@@ -213,5 +215,5 @@ def _merge_cities(text: Text, changes: dict[str, Any], earlier: Trip, old: Reque
     stops = max(stops, len(cities))
     if stops > 1 and old.visiting_city_number == 1 and "dest" not in changes and old.dest in catalogue.cities:
         changes["dest"] = catalogue.region_of.get(old.dest, ", ".join(cities))
-    nights = {city: number for city, number in (wants.nights | changes.get("nights", {})).items() if city in cities}
+    nights = {city: number for city, number in (wants.nights | (changes.get("nights") or {})).items() if city in cities}
     changes |= {"cities": tuple(cities), "visiting_city_number": stops, "nights": nights}

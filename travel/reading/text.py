@@ -24,11 +24,7 @@ CLAUSE_END = rf"{SENTENCE_END}|[,():]| - |" + any_of(
 UNITS = "one|two|three|four|five|six|seven|eight|nine"
 SMALL = rf"(?:twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)(?:[ -](?:{UNITS}))?|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen|{UNITS}"
 HUNDREDS = rf"(?:{SMALL}|a) hundred(?: (?:and )?(?:{SMALL}))?|{SMALL}"
-OFTEN_MISSPELT = (
-    "january february april august september october november december tuesday wednesday thursday saturday sunday monday friday tomorrow weekend "
-    "budget people adults nights cities flights flying driving private entire smoking children husband daughter friends leaving "
-    "returning departing restaurant restaurants accommodation licence italian mexican chinese japanese vietnamese mediterranean seafood"
-).split()
+OFTEN_MISSPELT = ["january", "february", "april", "august", "september", "october", "november", "december", "tuesday", "wednesday", "thursday", "saturday", "sunday", "monday", "friday", "tomorrow", "weekend", "budget", "people", "adults", "nights", "cities", "flights", "flying", "driving", "private", "entire", "smoking", "children", "husband", "daughter", "friends", "leaving", "returning", "departing", "restaurant", "restaurants", "accommodation", "licence", "italian", "mexican", "chinese", "japanese", "vietnamese", "mediterranean", "seafood"]
 SHORT_FORMS = {
     "ppl": "people",
     "pax": "people",

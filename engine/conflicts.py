@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 
 from ..constraints import Linear, Objective, Problem
 from ..encoders import Status
-from .planners import solve
+from .planners import run_planner
 from .settings import Settings
+
+MOST_SUBSETS = 200
 
 Solvable = Callable[[frozenset[str]], bool | None]
 """Whether there is a solution without the named rules; None if the search could not tell."""
@@ -44,11 +46,16 @@ def smallest_relaxations(
     solvable, found = _as_question(subject, settings), list[Collection[str]]()
     if not solvable(frozenset(rules)):
         return
-    for size in range(1, len(rules) + 1):
-        for dropped in combinations(rules, size):
-            if not any(set(smaller) <= set(dropped) for smaller in found) and solvable(frozenset(dropped)):
-                found.append(dropped)
-                yield dropped
+    subsets = (dropped for size in range(1, len(rules) + 1) for dropped in combinations(rules, size))
+    for dropped in islice(subsets, MOST_SUBSETS):
+        if not any(set(smaller) <= set(dropped) for smaller in found) and solvable(frozenset(dropped)):
+            found.append(dropped)
+            yield dropped
+    if not found:  # The smallest are large; one that cannot shrink is found by putting rules back one by one.
+        needed = frozenset(rules)
+        for rule in rules:
+            needed -= {rule} if solvable(needed - {rule}) else set()
+        yield tuple(rule for rule in rules if rule in needed)
 
 
 def least_total(problem: Problem, rule: str, settings: Settings | None = None) -> int | None:
@@ -56,5 +63,5 @@ def least_total(problem: Problem, rule: str, settings: Settings | None = None) -
     [limit] = (
         one for each in problem.rules if each.name == rule for one in each.constraints if isinstance(one, Linear)
     )
-    result = solve(replace(problem.without_rules(rule), objective=Objective(limit.terms)), settings=settings)
+    result = run_planner(replace(problem.without_rules(rule), objective=Objective(limit.terms)), settings=settings)
     return result.loss if result.status == Status.OPTIMAL else None

@@ -1,0 +1,31 @@
+"""The serve command."""
+
+from typing import Annotated
+
+import typer
+
+from . import flags
+from .extras import needing
+
+
+def serve(
+    mcp: Annotated[
+        bool, typer.Option("--mcp", help="Speak MCP over standard input and output, instead of HTTP.")
+    ] = False,
+    host: Annotated[
+        str, typer.Option(help="There is no authentication, so think before leaving loopback.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8765,
+    data: flags.Data = None,
+    model: flags.Model = None,
+    time_limit: Annotated[
+        float, typer.Option(min=0.01, metavar="SECONDS", help="The most that one request may search.")
+    ] = 20,
+    queue: Annotated[int, typer.Option(min=0, max=32, help="Requests that may wait; more are refused.")] = 16,
+) -> None:
+    """Serve plan, revise, check and solve."""
+    front = needing(".mcp_server" if mcp else ".http_server", "serve")
+    from .service import Service
+
+    service = Service(data, model, time_limit, queue)
+    front.run(service) if mcp else front.run(service, host, port)

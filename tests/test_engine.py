@@ -1,0 +1,160 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from itertools import combinations, product
+from random import Random
+from threading import Event, Timer
+
+import pytest
+from procurement import office
+
+from planloom.constraints import AllDifferent, Choice, Linear, Objective, Problem, Rule, Table, total
+from planloom.encoders import loss
+from planloom.engine import RandomProposer, Settings, Skeleton, check, explain, run_planner, solutions, solve
+from planloom.engine.merge import Merge
+
+
+class Scripted:
+    """Gives the same answer to everything, and remembers what it was asked."""
+
+    def __init__(self, answer):
+        self.answer, self.batches = answer, []
+
+    def session(self):
+        return nullcontext()
+
+    def propose(self, questions, random):
+        self.batches.append(questions)
+        return [self.answer(question) for question in questions]
+
+
+def things(count):
+    return Table.from_records("things", [{"name": f"thing{number}", "price": number} for number in range(1, count + 1)])
+
+
+def test_nonsense_from_a_proposer_still_gives_a_valid_plan_and_earns_no_credit(planner):
+    result = solve(office(46_000), planner=planner, proposer=Scripted(lambda _: 99))
+    assert check(office(46_000), result.picks).outcome == "satisfied"
+    assert result.proposer_share == 0
+
+
+def test_dppm_asks_all_aspects_in_one_batch_and_feeds_violations_back():
+    proposer = Scripted(lambda question: len(question.options) - 1)
+    result = solve(office(60_000), planner="dppm", proposer=proposer)
+    assert {question.task.group for question in proposer.batches[0]} == {"laptops", "screens", "cleaning", "training"}
+    subplans = [event.text for event in result.trace if event.kind == "subplan"]
+    assert len(subplans) == len(set(subplans)) > 4
+    assert sum(share.allocated for share in result.shares) <= 60_000_00
+    assert all(share.spent <= share.allocated for share in result.shares)
+
+
+def test_when_no_combination_passes_the_solver_changes_the_fewest_picks():
+    table = things(4)
+    choices = tuple(Choice(name, table, aspect=name) for name in "ab")
+    problem = Problem(
+        choices, (Rule("different", (AllDifferent(("a", "b"), "name"),)),), Objective(total("ab", "price"), tolerance=9)
+    )
+    both_want_three = Scripted(lambda question: [row["price"] for row in question.options].index(3))
+    result = run_planner(problem, "dppm", Settings(subplans=1), both_want_three)
+    assert result.count("repair") == 1
+    assert sorted(row["price"] for row in result.picks.values()) == [1, 3]
+    assert result.proposer_share == 0.5
+
+
+def test_the_pruned_merge_finds_what_exhaustive_search_does():
+    random, names = Random(0), "abcd"
+    table = Table.from_records(
+        "t", [{"price": random.randrange(100), "worth": random.randrange(100)} for _ in range(40)]
+    )
+    problem = Problem(
+        tuple(Choice(name, table) for name in names),
+        (Rule("budget", (Linear(total(names, "price"), at_most=150),)),),
+        Objective.maximise(total(names, "worth")),
+    )
+    subplans = [[{name: row} for row in table.rows[10 * at : 10 * at + 10]] for at, name in enumerate(names)]
+    every = ({name: row for part in parts for name, row in part.items()} for parts in product(*subplans))
+    merge = Merge(problem, subplans, Settings())
+    assert loss(problem.objective, merge.best) == min(
+        loss(problem.objective, picks) for picks in every if not check(problem, picks).violations
+    )
+    assert merge.visited <= 100
+    assert merge.visited + sum(merge.pruned.values()) == 10_000
+
+
+def test_himap_rolls_a_collision_back_and_reallocates_only_the_period_that_failed():
+    table = things(3)
+    choices = tuple(Choice(name, table, period=period) for period, name in enumerate("ab", 1))
+    problem = Problem(
+        choices, (Rule("different", (AllDifferent(("a", "b"), "name"),)),), Objective(total("ab", "price"), tolerance=9)
+    )
+    result = run_planner(problem, "himap", Settings(retries=0), Scripted(lambda question: len(question.options) - 1))
+    kinds = [event.kind for event in result.trace]
+    assert kinds[kinds.index("commit") :] == ["commit", "collision", "rollback", "deficit", "reallocation", "commit"]
+    assert result.picks["a"]["price"] == 3 != result.picks["b"]["price"]
+
+
+def test_himap_holds_a_reserve_back():
+    result = solve(office(46_000), planner="himap")
+    assert [event.text for event in result.trace if event.kind == "allocation"] == ["reserve 460000"]
+    assert result.count("reallocation") or sum(share.allocated for share in result.shares) <= 46_000_00 * 0.9
+
+
+def test_a_search_cut_short_claims_no_proof():
+    impossible = Skeleton("none", lambda: office(1))
+    assert run_planner([impossible] * 3).status == "infeasible"
+    result = run_planner([impossible] * 3, settings=Settings(most_skeletons=2))
+    assert (result.status, result.stopped) == ("not_found", "skeleton limit")
+
+
+def test_cancelling_stops_a_running_solver(solver):
+    random, names = Random(1), [f"c{number}" for number in range(50)]
+    tables = [
+        Table.from_records(name, [{column: random.randrange(10**6) for column in "wxyz"} for _ in range(2)])
+        for name in names
+    ]
+    halves = tuple(
+        Linear(total(names, column), *[sum(row[column] for table in tables for row in table.rows) // 2] * 2)
+        for column in "wxyz"
+    )
+    hard = Problem(tuple(map(Choice, names, tables)), (Rule("split evenly", halves),))
+    Timer(0.3, (cancel := Event()).set).start()
+    result = solve(hard, solver=solver, work=400, cancel=cancel)
+    assert (result.status, result.stopped) == ("not_found", "cancelled")
+    assert solve(hard, solver=solver, work=400, time_limit=0.2).stopped == "deadline"
+
+
+def test_eight_threads_give_the_answers_that_one_gives(planner, solver):
+    problems = [office(budget) for budget in range(36_000, 52_000, 2_000)]
+
+    def answer(problem):
+        return solve(problem, planner=planner, solver=solver, proposer=RandomProposer(), seed=3, work=0.2).picks
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(answer, problems)) == list(map(answer, problems))
+
+
+def test_solutions_differ_and_come_best_first():
+    found = solutions(office(46_000), 4, differences=6)
+    assert [result.status for result in found] == ["optimal", "feasible", "feasible", "feasible"]
+    assert [result.loss for result in found] == sorted(result.loss for result in found)
+    assert all(
+        sum(one.picks[name] != other.picks[name] for name in one.picks) >= 6 for one, other in combinations(found, 2)
+    )
+
+
+def test_fixed_picks_stand(planner):
+    problem = office(46_000)
+    pebble = problem.choice["laptops Q1"].table.rows[3]
+    assert solve(problem, planner=planner, fixed={"laptops Q1": pebble}).picks["laptops Q1"] == pebble
+
+
+def test_an_explanation_gives_the_exact_limit(solver):
+    why = explain(office(25_000), solver=solver)
+    least = -(-why.limits["budget"] // 100)
+    assert "budget" in why.conflict
+    assert solve(office(least)).valid and solve(office(least - 1)).status == "infeasible"
+    assert explain(office(least)) is None
+
+
+def test_an_unknown_planner_is_named():
+    with pytest.raises(ValueError, match="choose from dppm, himap, exact"):
+        solve(office(1), planner="best")

@@ -1,0 +1,45 @@
+"""Imports point down the layers, and the lower layers know nothing of travel."""
+
+import ast
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+MAY_IMPORT = {
+    "constraints": set(),
+    "encoders": {"constraints"},
+    "llm": set(),
+    "engine": {"constraints", "encoders", "llm"},
+    "travel": {"constraints", "encoders", "llm", "engine"},
+    "testing": {"constraints", "encoders", "llm", "engine", "travel"},
+}
+
+
+@pytest.mark.parametrize("folder", MAY_IMPORT)
+def test_imports_point_down(folder):
+    for file in (ROOT / folder).rglob("*.py"):
+        depth = len(file.relative_to(ROOT).parts)
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.level == depth:
+                imported = {node.module.split(".")[0]} if node.module else {alias.name for alias in node.names}
+                assert imported <= MAY_IMPORT[folder], file
+
+
+@pytest.mark.parametrize("folder", ["constraints", "encoders", "engine", "llm"])
+def test_the_lower_layers_have_no_travel_words(folder):
+    for file in (ROOT / folder).glob("*.py"):
+        assert not re.findall(
+            r"(?i)\b(?:hotel|flight|restaurant|cuisine|travel|trip|city|sight)s?\b", file.read_text()
+        ), file
+
+
+@pytest.mark.parametrize("module", ["planloom.engine", "planloom.cli.main"])
+def test_importing_loads_no_solver_and_no_model(module):
+    code = (
+        f"import sys, {module}; print(sorted({{'ortools', 'z3', 'llama_cpp', 'numpy', 'pydantic'}} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

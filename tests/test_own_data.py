@@ -1,0 +1,189 @@
+import csv
+import datetime as dt
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from planloom.constraints import Filter, Guard, Rule, Test
+from planloom.travel import Checker, InputError, Planner, cells
+from planloom.travel.catalogues import inspect_catalogue
+from planloom.travel.catalogues.template import EXAMPLE_REQUEST, TEMPLATE, write_template
+
+TODAY = dt.date(2027, 1, 2)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    def write(change=lambda text: text, **tables):
+        for name, text in (TEMPLATE | tables).items():
+            (tmp_path / f"{name}.csv").write_bytes(change(text).encode())
+        return tmp_path
+
+    return write
+
+
+def planned(data, text=EXAMPLE_REQUEST, **arguments):
+    trip = Planner(data, planner="exact", model="none").plan(text, today=TODAY, **arguments)
+    assert not trip.valid or Checker(data).check(trip.request, trip.plan).valid
+    return trip
+
+
+def resaved(separator, cell=lambda text: text):
+    def change(text):
+        out = io.StringIO()
+        csv.writer(out, delimiter=separator).writerows(
+            [cell(one) for one in row] for row in csv.reader(io.StringIO(text))
+        )
+        return out.getvalue()
+
+    return change
+
+
+def edited(table, old, new):
+    assert old in TEMPLATE[table]
+    return {table: TEMPLATE[table].replace(old, new, 1)}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        resaved(";", lambda cell: cell.replace(".", ",") if cell.replace(".", "").isdigit() else cell),
+        resaved("\t"),
+        resaved(",", lambda cell: f" {cell} "),
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: "Our trip, summer\n\n" + text.replace("\n", "\n,,\n\n"),
+        lambda text: text.partition("\n")[0].upper() + "\n" + text.partition("\n")[2],
+        lambda text: (
+            text.replace("price", "Cost")
+            .replace("city", "Town")
+            .replace("cuisines", "cusines")
+            .replace("departs", "Departure time")
+        ),
+        lambda text: text.replace(",Lyon,8", ",LYON,8").replace("train", "Train").replace("Mon", "monday"),
+        lambda text: (
+            text.replace("08:00", "8.00")
+            .replace("17:00", "5 pm")
+            .replace("19:00", "19h00")
+            .replace("4:30", "4 h 30 min")
+        ),
+        lambda text: text.replace(" (EUR)", "").replace(",110,", ",€110,").replace(",45,", ",45 EUR,"),
+    ],
+)
+def test_files_as_people_save_them_give_the_same_plan(folder, change):
+    clean = planned(folder())
+    assert clean.valid and clean.currency == "EUR"
+    messy = planned(folder(change))
+    assert (messy.itinerary, messy.currency) == (clean.itinerary, "EUR")
+
+
+def test_a_workbook_with_typed_cells_gives_the_same_plan(folder, tmp_path_factory):
+    def typed(cell):
+        return (
+            dt.time.fromisoformat(cell.zfill(5))
+            if ":" in cell
+            else float(cell)
+            if cell.replace(".", "").isdigit()
+            else cell or None
+        )
+
+    book, place = Workbook(write_only=True), tmp_path_factory.mktemp("books")
+    for name, text in TEMPLATE.items():
+        sheet = book.create_sheet(name.title())
+        for row in csv.reader(io.StringIO(text)):
+            sheet.append(list(map(typed, row)))
+    book.save(place / "typed.xlsx")
+    write_template(place / "template.xlsx")
+    assert (
+        planned(place / "typed.xlsx").itinerary
+        == planned(place / "template.xlsx").itinerary
+        == planned(folder()).itinerary
+    )
+
+
+@pytest.mark.parametrize(
+    ("tables", "complaint"),
+    [
+        (edited("stays", ",110,", ",cheap,"), r"stays.csv, row 2, column 'price \(EUR\)': 'cheap' is not a number"),
+        (edited("stays", ",110,", ",,"), "row 2.*required"),
+        (edited("stays", ",110,", ",£110,"), "in GBP, but other prices are in EUR"),
+        (edited("stays", "no pets", "keine Tiere"), "row 4, column 'house rules'.*unclear"),
+        (edited("restaurants", "Cafe,Lyon", "Cafe,Lyons"), "row 3, column 'city': is 'Lyons' meant to be 'Lyon'"),
+        (edited("restaurants", '"Bakery, Cafe",4.5,', "Bakery, Cafe,4.5,good"), "row 2: more cells than headers"),
+        (edited("sights", "name,", "wat,"), "no column 'name'"),
+        (edited("transport", "T101,daily,", "T101,,04/06/2027"), "column 'date'.*day/month or month/day"),
+        (edited("transport", "08:00", "25:00"), "column 'departs'.*not a time"),
+        (edited("transport", "train", "zeppelin"), "column 'mode'"),
+    ],
+)
+def test_a_problem_is_named_with_its_file_row_and_column(folder, tables, complaint):
+    with pytest.raises(InputError, match=complaint):
+        planned(folder(**tables))
+
+
+def test_one_pass_finds_every_problem(folder):
+    assert (
+        len(
+            inspect_catalogue(folder(**edited("stays", "110,private,2", "x,y,z"), **edited("sights", "Mon", "Funday")))[
+                1
+            ]
+        )
+        == 4
+    )
+
+
+def test_an_unknown_keeps_its_row_but_meets_no_requirement(folder):
+    data = folder(stays="name,city,price,house rules,room type,rating\nMystery,Lyon,50,,,\n")
+    assert planned(data).valid
+    for field, value in ("house_rule", "pets"), ("room_type", "not shared room"), ("stay_rating", 1):
+        assert planned(data, **{field: value}).conflict == (field,)
+
+
+def test_an_unknown_price_is_reported(folder):
+    assert "Vieux Lyon" in planned(folder(**edited("sights", "Vieux Lyon,Lyon,0", "Vieux Lyon,Lyon,"))).not_enforced[0]
+
+
+def test_weekdays_and_dates_decide_what_runs(folder):
+    data = folder(**edited("transport", "T102,daily,", "T102,,26/06/2027"))
+    assert planned(data, only_transport="train").status == "infeasible"
+    assert planned(data, only_transport="train", date="2027-06-24").valid
+    assert "Bus" in planned(data, date="2027-06-24", transport_cap=140).plan[0]["transportation"]
+
+
+def test_further_columns_are_usable_in_rules(folder):
+    stays = "name,city,price,Step free\nStairs,Lyon,50,no\nUnknown,Lyon,55,\nRamp,Lyon,150,yes\n"
+    transport = "from,to,mode,price,departs,arrives,bikes\nParis,Lyon,train,9,8:00,10:00,no\nParis,Lyon,train,50,9:00,11:00,yes\nLyon,Paris,bus,9,18:00,22:00,yes\n"
+    rules = [
+        lambda trip: Rule("step_free", (Filter(trip.beds, Test("step_free", "==", True)),)),
+        lambda trip: Rule(
+            "bikes",
+            tuple(
+                Guard(leg, Test("moves", "==", True), (Filter((leg,), Test("bikes", "==", True)),)) for leg in trip.legs
+            ),
+        ),
+    ]
+    trip = planned(folder(stays=stays, transport=transport), rules=rules)
+    assert trip.plan[0]["accommodation"] == "Ramp, Lyon" and trip.itinerary[0].items[0].starts == "09:00"
+
+
+def test_any_script_and_currency_and_descriptions_feed_wishes(folder):
+    data = folder(lambda text: text.replace("Lyon", "京都").replace("Paris", "Москва").replace("EUR", "JPY"))
+    trip = planned(data, "From Москва to 京都, June 4-6, ¥900. I love paintings.")
+    assert trip.currency == "JPY" and [item.name for item in trip.items() if item.serves] == ["Musée des Beaux-Arts"]
+
+
+def test_the_template_overwrites_nothing(folder):
+    with pytest.raises(InputError, match="already exists"):
+        write_template(folder())
+
+
+@settings(max_examples=500)
+@given(st.text(max_size=12) | st.text("0123456789.,:/- hmapT€+", max_size=12))
+def test_a_cell_is_read_or_refused(text):
+    for parse in (cells.number, cells.money, cells.whole, cells.date, cells.clock, cells.duration, cells.weekdays):
+        try:
+            assert parse(text) is not None
+        except ValueError as error:
+            assert str(error)

@@ -1,0 +1,159 @@
+import datetime as dt
+
+import pytest
+from common import read_lines
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from reading import REQUESTS, mistakes, plain_fields
+
+from planloom.travel import InputError, UnclearRequest, load_catalogue, plan
+from planloom.travel.reading import read
+
+TODAY = dt.date(2027, 1, 2)  # A Saturday
+TRIP = "From Denver to Austin, March 12-16. "
+
+
+def reading(text, **given):
+    return read(text, load_catalogue(), given, TODAY)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "me, my wife and our two toddlers, philly to nyc 3/12-3/16, $600 each",
+            {
+                "people_number": 4,
+                "house_rule": "children under 10",
+                "org": "Philadelphia",
+                "dest": "New York",
+                "budget": 2400,
+                "days": 5,
+            },
+        ),
+        (
+            "A long weekend from the 12th of March, Boston to Bufalo, 2.5k all in",
+            {"date": "2027-03-12", "days": 3, "dest": "Buffalo", "budget": 2500},
+        ),
+        ("Dallas from Miami next Friday for four nights", {"date": "2027-01-08", "days": 5, "people_number": 1}),
+        (
+            "We want two cities in New York from Chicago, Dec 30 to Jan 3",
+            {"dest": "New York", "visiting_city_number": 2, "days": 5, "people_number": 2},
+        ),
+        (TRIP + "I'm terrified of flying.", {"transportation": "no flight"}),
+        (TRIP + "Nobody has a licence.", {"transportation": "no self-driving"}),
+        (TRIP + "No flying and no driving.", {"transportation": "no flight", "refused_transport": ["self-driving"]}),
+        (TRIP + "I don't mind driving.", {"transportation": None}),
+        (
+            TRIP + "The beagle is coming, and we want a place to ourselves.",
+            {"house_rule": "pets", "room_type": "entire room"},
+        ),
+        (TRIP + "We don't smoke, and no pets with us.", {"house_rule": None}),
+        (
+            TRIP + "No seafood, pizza or BBQ, but we love Thai.",
+            {"avoid_cuisines": ["Seafood", "Pizza", "BBQ"], "cuisine": ["Thai"]},
+        ),
+        (
+            TRIP + "My flights are booked, and we're staying with my sister.",
+            {"shape": "booked", "own_lodging": True, "people_number": 2},
+        ),
+        (
+            TRIP + "Dad was a pilot. No museums, please.",
+            {"wishes": ["Dad was a pilot"], "dislikes": ["No museums, please"]},
+        ),
+    ],
+)
+def test_loose_language(text, expected):
+    found = reading(text)
+    assert {name: plain_fields(found.request).get(name) for name in expected} == expected
+    assert not found.not_enforced
+
+
+def test_each_field_is_tied_to_its_words():
+    text = "Two of us from Philly to Austin, March 12-16, 2.5k all in. The beagle is coming."
+    words = {one.field: one.words for one in reading(text).understood}
+    assert (words["org"], words["budget"], words["people_number"], words["house_rule"]) == (
+        "Philly",
+        "2.5k",
+        "Two of us",
+        "The beagle is coming",
+    )
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "We need step-free access.",
+        "The hotel must have a rooftop bar.",
+        "A pet-friendly hotel with a garden.",
+        "We must see the Eiffel Tower.",
+        "Leave before 9am.",
+        "Non-smoking rooms only.",
+        "Direct flights only.",
+    ],
+)
+def test_a_requirement_that_cannot_be_enforced_is_never_dropped(sentence):
+    trip = plan(TRIP + sentence, model="none", planner="exact")
+    assert trip.not_enforced and "NOT ENFORCED" in str(trip).splitlines()[-2]
+    with pytest.raises(InputError, match="Cannot enforce"):
+        plan(TRIP + sentence, model="none", strict=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "message"),
+    [
+        ("Three days in Austin from March 12", "org", "where the trip starts"),
+        ("From Denver, March 12-14", "dest", "where to go"),
+        ("From Denver to Austin for three days", "date", "no date"),
+        ("From Denver to Austin on March 12", "days", "how long"),
+        ("From Denver to Paris, March 12-14", "dest", "no city 'Paris'"),
+        ("From Denver to San Marino, March 12-14", "dest", "Did you mean San Antonio"),
+        ("From Denver to Austin and Waco, March 12-16", "cities", "no city 'Waco'"),
+        ("From Denver to Austin, February 30 for 3 days", "date", "not a date"),
+        ("From Denver to Austin, Monday March 12 for 3 days", "date", "is a Friday"),
+        (TRIP + "It is a 9-day trip.", "days", "span 5 days"),
+        (TRIP + "It's me and my friends.", "people_number", "how many"),
+        (TRIP + "We have €900.", "budget", "currency"),
+    ],
+)
+def test_what_is_missing_or_unclear_is_named(text, field, message):
+    with pytest.raises(UnclearRequest, match=message) as raised:
+        reading(text)
+    assert raised.value.field == field
+
+
+def test_given_fields_override_the_text_and_settle_its_questions():
+    request = reading(TRIP + "It's me and my friends, $100 each.", people_number=5, dest="Dallas").request
+    assert (request.people_number, request.budget, request.dest) == (5, 500, "Dallas")
+
+
+def test_the_tuning_requests_stay_understood():
+    lines = read_lines(REQUESTS / "tuning.jsonl")
+    assert sum(not mistakes(reading(line["text"]), line["expected"]) for line in lines) >= 0.97 * len(lines)
+
+
+def test_the_benchmark_queries_are_read_as_labelled(database, cases):
+    wrong = [
+        found for case in cases if (found := mistakes(read(case.row["query"], database), plain_fields(case.request)))
+    ]
+    assert wrong == [{"room_type": ("private room", "not shared room")}]  # Its text asks for both; its label has one.
+
+
+WORDS = sorted({word for line in read_lines(REQUESTS / "tuning.jsonl") for word in line["text"].split()})
+
+
+@settings(max_examples=500)
+@given(
+    st.sampled_from(["", TRIP]),
+    st.lists(st.sampled_from(WORDS) | st.text(max_size=4) | st.integers().map(str), max_size=25),
+)
+def test_any_text_gives_a_request_or_a_clear_error(start, words):
+    try:
+        assert reading(start + " ".join(words)).request.days >= 1
+    except InputError as error:
+        assert str(error)
+
+
+def test_a_text_past_the_limit_is_refused():
+    with pytest.raises(InputError, match="limit is 5,000"):
+        reading("a " * 2501)

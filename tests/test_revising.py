@@ -1,0 +1,104 @@
+import pytest
+
+from planloom.travel import Checker, InputError, Planner, Trip
+
+PLANNER = Planner(model="none")
+FIRST = PLANNER.plan("Two of us from Chicago to two cities in Texas, March 12-16 2027, $4,000. We love Thai food.")
+
+
+def revised(*sentences, trip=FIRST):
+    for sentence in sentences:
+        trip = PLANNER.revise(Trip.from_dict(trip.to_dict()), sentence)
+    assert not trip.valid or Checker().check(trip.request, trip.plan).valid
+    return trip
+
+
+def changed(trip):
+    return [change.choice for change in trip.changes]
+
+
+def test_a_plan_that_already_meets_the_sentence_comes_back_unchanged():
+    trip = revised("Keep it under $3,000.")
+    assert (trip.plan, trip.changes, trip.cost_difference, trip.request.budget) == (FIRST.plan, (), 0, 3000)
+
+
+def test_a_larger_party_keeps_the_picks_and_pays_more():
+    trip = revised("We are four now.")
+    assert trip.changes == () and trip.cost_difference == trip.cost - FIRST.cost > 0
+
+
+def test_one_dollar_less_changes_one_pick():
+    assert len(revised(f"Keep it under ${FIRST.cost - 1}.").changes) == 1
+
+
+def test_a_swap_changes_that_meal_alone_and_a_kept_hotel_stays_kept():
+    trip = revised("Swap Saturday's dinner, keep the hotel.")
+    assert changed(trip) == ["day2.dinner"] and trip.changes[0].after
+    tight = revised(f"Keep it under ${FIRST.cost - 300}.", trip=trip)
+    assert tight.valid and not any(name.endswith("bed") for name in changed(tight))
+
+
+def test_earlier_requirements_stay_in_force_until_withdrawn():
+    trip = revised(
+        "The dog is coming.",
+        "No flights, please.",
+        "We also want Greek food.",
+        "We need step-free access.",
+        "We smoke.",
+    )
+    wants = trip.request.local_constraint
+    assert (wants.house_rule, wants.transportation, wants.cuisine) == (
+        ("pets", "smoking"),
+        "no flight",
+        ("Thai", "Greek"),
+    )
+    assert trip.request.budget == 4000 and len(trip.not_enforced) == 1
+    wants = revised("The dog is staying home.", "Flying is fine.", trip=trip).request.local_constraint
+    assert (wants.house_rule, wants.transportation) == ("smoking", None)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "field", "value"),
+    [
+        ("Add a day.", "days", 6),
+        ("Make it 4 days.", "days", 4),
+        ("We come back on March 18.", "days", 7),
+        ("My sister is joining us.", "people_number", 3),
+        ("We have $500 more.", "budget", 4500),
+        ("Forget the budget.", "budget", None),
+        ("Add San Antonio too.", "visiting_city_number", 3),
+        ("Skip Dallas.", "avoid_cities", ("Dallas",)),
+        ("We must see the Alamo.", "must_see", ("The Alamo",)),
+    ],
+)
+def test_a_sentence_changes_its_field(sentence, field, value):
+    trip = revised(sentence)
+    assert trip.valid and trip.request.get(field) == value and not trip.not_enforced
+
+
+def test_a_new_dislike_takes_effect():
+    assert any("Museum" in item.name for item in FIRST.items())
+    assert not any("Museum" in item.name for item in revised("No museums, please.").items())
+
+
+def test_an_impossible_sentence_gets_the_conflict_and_a_later_one_can_mend_it():
+    trip = revised("Keep it under $100.")
+    assert trip.conflict == ("budget",) and trip.fixes
+    assert revised("Make it $2,000.", trip=trip).valid
+
+
+def test_a_sentence_that_is_not_understood_is_listed():
+    assert revised("Make it fancier.").not_enforced
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        ({"format_version": 2}, "format version 2"),
+        ({"plan": []}, "edited"),
+        ({"catalogue": "other"}, "another catalogue"),
+    ],
+)
+def test_a_saved_plan_that_cannot_be_trusted_is_refused(change, complaint):
+    with pytest.raises(InputError, match=complaint):
+        PLANNER.revise(Trip.from_dict(FIRST.to_dict() | change), "We are four.")

@@ -1,0 +1,282 @@
+"""A user's own catalogue: its tables read into records, with every problem noted by file, row and column."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from .. import cells
+from ..errors import InputError
+from ..tabular import UNKNOWN, Record, Sheet
+from . import own_format as form
+from .catalogue import Catalogue
+from .own_files import find_sheets
+from .records import Restaurant, Road, Service, Sight, Stay, local_arrival
+from .timetable import ListedTimetable
+
+Parsed = TypeVar("Parsed")
+
+USUAL_OCCUPANCY = 2
+CITY_COLUMNS = ("city", "from", "to")
+
+
+class OwnCatalogue:
+    """`catalogue` is None if there are any `problems`."""
+
+    def __init__(self, path: Path) -> None:
+        self.problems: list[str] = []
+        self.warnings: list[str] = []
+        self.catalogue: Catalogue | None = None
+        self._sheets = find_sheets(path, self.problems, self.warnings)
+        self._spelling = self._city_spellings()
+        self._extras = {kind: self._extra_columns(sheet) for kind, sheet in self._sheets.items()}
+        self._out_of = {kind: self._rating_scale(sheet) for kind, sheet in self._sheets.items()}
+        stays, restaurants, sights = (
+            self._each("stays", self._stay),
+            self._each("restaurants", self._restaurant),
+            self._each("sights", self._sight),
+        )
+        self._date = self._sheets["transport"].dates("date") if "transport" in self._sheets else cells.date
+        links = [link for row in self._each("transport", self._links) for link in row]
+        currency, regions = self._currency(), self._regions()
+        if self.problems:
+            return
+        services = [link for link in links if isinstance(link, Service)]
+        self.catalogue = Catalogue(
+            "your own catalogue",
+            stays=stays,
+            restaurants=restaurants,
+            sights=sights,
+            timetable=ListedTimetable(services),
+            roads=_both_ways([link for link in links if isinstance(link, Road)]),
+            regions=regions,
+            currency=currency,
+            transport_columns=self._extras.get("transport", ()),
+        )
+        self._warn_of_gaps(self.catalogue, {city for link in links for city in (link.start, link.end)})
+
+    def _each(self, kind: str, parse: Callable[[Record], Parsed]) -> list[Parsed]:
+        parsed = []
+        for row in self._sheets[kind].records if kind in self._sheets else ():
+            before = len(self.problems)
+            self._noting(row.sheet.check_width, row)
+            record = parse(row) if len(self.problems) == before else None
+            parsed += [record] if record is not None and len(self.problems) == before else []
+        return parsed
+
+    def _noting(self, read: Callable[..., Any], *arguments: Any) -> Any:
+        """Read a cell; if it is bad, note that and go on, so that one pass finds every problem."""
+        try:
+            return read(*arguments)
+        except InputError as error:
+            self.problems.append(str(error))
+            return None
+
+    def _needed(self, row: Record, column: str, parse: Callable[[str], Any] = str) -> Any:
+        return self._noting(row.required, column, parse)
+
+    def _given(self, row: Record, column: str, parse: Callable[[str], Any] = str) -> Any:
+        return self._noting(row.optional, column, parse)
+
+    def _city(self, row: Record, column: str = "city") -> str:
+        return self._needed(row, column, lambda text: self._spelling[cells.folded(text)])
+
+    def _common(self, kind: str, row: Record) -> dict[str, Any]:
+        def rating(text: str) -> float | None:
+            if not 0 <= (value := row.sheet.number(re.split(r"/|\*|★| star", text)[0].strip())) <= 10:
+                raise ValueError(f"{text!r} is not a rating out of 5 or 10")
+            return value * 5 / self._out_of[kind] or None
+
+        def name(text: str) -> str:
+            # In a plan's submission form, a semicolon separates the sights of a day.
+            return " ".join((text.replace(";", ",") if kind == "sights" else text).split())
+
+        described = {"description": self._given(row, "description") or "", "extras": self._extra_cells(kind, row)}
+        return {
+            "name": self._needed(row, "name", name),
+            "city": self._city(row),
+            "rating": self._given(row, "rating", rating),
+            **described,
+        }
+
+    def _stay(self, row: Record) -> Stay:
+        def occupancy(text: str) -> int:
+            if not (count := row.sheet.whole(text)):
+                raise ValueError("a listing must sleep at least one")
+            return count
+
+        return Stay(
+            price=self._needed(row, "price", row.sheet.money),
+            room_type=self._given(row, "room type", form.room_type),
+            forbids=self._given(row, "house rules", form.forbidden),
+            minimum_nights=self._given(row, "minimum nights", row.sheet.whole) or 1,
+            occupancy=self._given(row, "sleeps", occupancy) or USUAL_OCCUPANCY,
+            **self._common("stays", row),
+        )
+
+    def _restaurant(self, row: Record) -> Restaurant:
+        cuisines = self._given(
+            row,
+            "cuisines",
+            lambda text: tuple(
+                one.title() if one.lower() != "bbq" else "BBQ" for one in cells.listed(text.replace("/", ","))
+            ),
+        )
+        return Restaurant(
+            price=self._needed(row, "price", row.sheet.money), cuisines=cuisines, **self._common("restaurants", row)
+        )
+
+    def _sight(self, row: Record) -> Sight:
+        position = self._given(row, "latitude", form.degrees(90)), self._given(row, "longitude", form.degrees(180))
+        price = self._given(row, "price", row.sheet.money) if "price" in row.sheet.positions else 0
+        closed = self._given(row, "closed", cells.weekdays) or ()
+        return Sight(
+            position=None if None in position else position, price=price, closed=closed, **self._common("sights", row)
+        )
+
+    def _links(self, row: Record) -> list[Service | Road]:
+        sheet, before = row.sheet, len(self.problems)
+        start, end, mode = self._city(row, "from"), self._city(row, "to"), self._needed(row, "mode", form.mode)
+        fare = self._needed(row, "price", sheet.money)
+        if start and start == end:
+            self.problems.append(str(row.fault("to", "a journey must lead to another city")))
+        if mode in ("self-driving", "taxi"):
+            minutes, km = self._needed(row, "duration", form.duration(sheet)), self._given(row, "km", sheet.number)
+            if unused := [
+                column
+                for column in ("date", "weekdays", "departs")
+                if row.text(column).casefold() not in (*UNKNOWN, "daily")
+            ]:
+                self.problems.append(str(row.fault(unused[0], "a road is open at any time, so leave this empty")))
+            return [Road(start, end, km, minutes, *((fare, None) if mode == "self-driving" else (None, fare)))]
+        departs, arrives = self._needed(row, "departs", cells.clock), self._needed(row, "arrives", form.arrival)
+        minutes = self._given(row, "duration", form.duration(sheet))
+        date, weekdays = self._given(row, "date", self._date), self._given(row, "weekdays", cells.weekdays)
+        if date and weekdays is not None and date.weekday() not in weekdays:
+            self.problems.append(str(row.fault("weekdays", f"its date, {date}, is a {date:%A}")))
+        if len(self.problems) > before:
+            return []
+        arrives = local_arrival(departs, arrives, minutes) if minutes else arrives + cells.DAY * (arrives <= departs)
+        number = " ".join(
+            re.sub("[,;:]", " ", self._given(row, "number") or f"{departs // 60:02}{departs % 60:02}").split()
+        )
+        runs = {
+            "date": date,
+            "weekdays": tuple(range(7)) if weekdays is None else weekdays,
+            "extras": self._extra_cells("transport", row),
+        }
+        return [Service(mode, number, start, end, departs, arrives, minutes or arrives - departs, fare, **runs)]
+
+    def _city_cells(self) -> Iterator[tuple[str, Record, str]]:
+        for kind, sheet in self._sheets.items():
+            yield from (
+                (kind, row, column)
+                for row in sheet.records
+                for column in CITY_COLUMNS
+                if row.text(column).casefold() not in UNKNOWN
+            )
+
+    def _city_spellings(self) -> dict[str, str]:
+        """Spellings that differ in case or accents are one city. One that differs by a letter is reported."""
+        counts, first = Counter[str](), dict[str, tuple[Record, str]]()
+        for kind, row, column in self._city_cells():
+            text = " ".join(row.text(column).split())
+            counts[text] += (10**6 if kind == "cities" else 1) * (1 if text.islower() or text.isupper() else 10**3)
+            first.setdefault(cells.folded(text), (row, column))
+        spelling = {
+            cells.folded(text): text.title() if text.islower() or text.isupper() else text
+            for text, _ in reversed(counts.most_common())
+        }
+        uses = Counter(cells.folded(row.text(column)) for _, row, column in self._city_cells())
+        listed = {cells.folded(row.text("city")) for kind, row, _ in self._city_cells() if kind == "cities"}
+        for key in (key for key in spelling if key not in listed and len(key) > 3 and not re.search(r"\d", key)):
+            near = process.extract(key, list(spelling), scorer=OSA.distance, score_cutoff=1 + (len(key) > 8), limit=3)
+            if better := [other for other, _, _ in near if other in listed or (uses[other], other) > (uses[key], key)]:
+                row, column = first[key]
+                problem = f"is {row.text(column)!r} meant to be {spelling[better[0]]!r}? If they are two cities, list both in the cities table"
+                self.problems.append(str(row.fault(column, problem)))
+        return spelling
+
+    def _regions(self) -> dict[str, list[str]]:
+        regions, names = dict[str, list[str]](), dict[str, str]()
+        for _, row, column in self._city_cells():
+            for region in cells.listed(self._given(row, "region") or "") if column == "city" else ():
+                cities = regions.setdefault(names.setdefault(cells.folded(region), region), [])
+                cities += [self._city(row)] if self._city(row) not in cities else []
+        return regions
+
+    def _currency(self) -> str:
+        named: dict[str, InputError] = {}
+        for sheet in (sheet for sheet in self._sheets.values() if "price" in sheet.positions):
+            header = sheet.header[sheet.positions["price"]]
+            for row in sheet.records:
+                for column, text in (
+                    ("price", header),
+                    ("price", row.text("price")),
+                    ("currency", row.text("currency").upper()),
+                ):
+                    if (currency := form.currency(text)) and currency not in named:
+                        named[currency] = row.fault(
+                            column, f"it is in {currency}, but other prices are in {next(iter(named), '')}"
+                        )
+        signs = {"$": ("CAD", "AUD", "NZD", "SGD", "MXN", "HKD", "USD"), "¥": ("CNY", "JPY")}
+        for sign, codes in signs.items():  # A sign that several currencies share means the one that is named.
+            if sign in named:
+                named = {
+                    next((code for code in codes if code in named), codes[-1]) if key == sign else key: error
+                    for key, error in named.items()
+                }
+        self.problems += [str(error) for error in list(named.values())[1:]]
+        return next(iter(named), "")
+
+    def _rating_scale(self, sheet: Sheet) -> int:
+        return (
+            10 if any(re.match(r"(?:10|[6-9]|5[.,]\d*[1-9])|.*/ ?10", text) for text in sheet.column("rating")) else 5
+        )
+
+    def _extra_columns(self, sheet: Sheet) -> dict[str, Callable[[str], Any]]:
+        """Each further column under a name that rules can use, with the parser that fits all of its cells."""
+        extras = {}
+        for position, header in enumerate(sheet.header):
+            if position not in sheet.positions.values() and (name := cells.folded(header).replace(" ", "_")):
+                name = f"own_{name}" if name in form.RESERVED or name in sheet.positions else name
+                sheet.positions[name] = position
+                extras[name] = form.parser_for(
+                    [text for text in sheet.column(name) if text.casefold() not in UNKNOWN], sheet
+                )
+                self.warnings.append(
+                    f"{sheet.source}: column {header!r} is not one that Planloom reads; your own rules can use it as {name!r}."
+                )
+        return extras
+
+    def _extra_cells(self, kind: str, row: Record) -> dict[str, Any]:
+        return {name: self._given(row, name, parse) for name, parse in self._extras[kind].items()}
+
+    def _warn_of_gaps(self, catalogue: Catalogue, linked: set[str]) -> None:
+        for city in sorted({*catalogue.stays, *catalogue.restaurants, *catalogue.sights}):
+            lacks = [f"{kind}s" for kind in ("stay", "restaurant", "sight") if city not in catalogue.places(kind)] + [
+                "transport"
+            ] * (city not in linked)
+            self.warnings += [f"{city} has no {' and no '.join(lacks)}."] if lacks else []
+            for kind in ("stay", "restaurant", "sight"):
+                names = Counter(place.name for place in catalogue.places(kind).get(city, ()))
+                self.warnings += [
+                    f"{name}, {city} is listed {count} times; only the first counts."
+                    for name, count in names.items()
+                    if count > 1
+                ]
+
+
+def _both_ways(roads: list[Road]) -> list[Road]:
+    """One road for each pair, with the car's fare and the taxi's. It runs both ways unless the way back is listed."""
+    merged: dict[tuple[str, str], Road] = {}
+    for road in [*roads, *(road._replace(start=road.end, end=road.start) for road in roads)]:
+        first = merged.setdefault((road.start, road.end), road)
+        merged[road.start, road.end] = first._replace(
+            **{fare: getattr(road, fare) for fare in ("car_fare", "taxi_fare") if getattr(first, fare) is None}
+        )
+    return list(merged.values())

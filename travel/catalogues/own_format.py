@@ -1,0 +1,169 @@
+"""The columns of a user's own catalogue, the other headers that mean them, and the words that cells may hold."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from ...constraints import scaled
+from .. import cells
+from ..phrases import SYMBOLS
+from ..tabular import Columns, Sheet
+from .records import ENTIRE, PRIVATE, SHARED
+
+
+def _columns(required: str, **aliases: str) -> Columns:
+    return Columns(
+        {name.strip("_").replace("_", " "): tuple(cells.listed(others)) for name, others in aliases.items()},
+        required.split(),
+    )
+
+
+PRICE = "cost, fare, rate, price per night, nightly price, price per person, average cost, average price, entry, entry fee, admission, ticket, ticket price"
+PLACE = {
+    "name": "title, place, hotel, restaurant, sight, attraction",
+    "city": "town, location",
+    "region": "state, country, province",
+    "price": PRICE,
+    "currency": "",
+    "rating": "stars, score, review score",
+    "description": "notes, about, details",
+}
+TABLES = {
+    "cities": _columns("city", city="name, town", region=PLACE["region"]),
+    "stays": _columns(
+        "name city price",
+        **PLACE,
+        room_type="type, room",
+        sleeps="maximum occupancy, max occupancy, occupancy, guests, max guests, capacity, people",
+        minimum_nights="min nights, minimum stay, min stay",
+        house_rules="rules, restrictions",
+    ),
+    "restaurants": _columns("name city price", **PLACE, cuisines="cuisine, food, type, kitchen"),
+    "sights": _columns(
+        "name city", **PLACE, latitude="lat", longitude="lon, lng, long", closed="closed on, closing days, closed days"
+    ),
+    "transport": _columns(
+        "from to mode price",
+        from_="origin, start, from city, departure city",
+        to="destination, end, to city, arrival city",
+        mode="type, means, by, kind, transport",
+        price=PRICE,
+        currency="",
+        departs="departure, departure time, depart, dep, leaves, dep time",
+        arrives="arrival, arrival time, arrive, arr, arr time",
+        duration="travel time, time, minutes, hours",
+        km="distance, kilometres, kilometers",
+        number="no, service, flight number, train number, line",
+        date="departure date, travel date",
+        weekdays="days, runs, runs on, day, weekday, operating days",
+    ),
+}
+TABLE_NAMES = {
+    "cities": "cities, city, regions",
+    "stays": "stays, stay, hotels, accommodations, accommodation, lodging",
+    "restaurants": "restaurants, restaurant, food, meals",
+    "sights": "sights, sight, attractions",
+    "transport": "transport, transportation, travel, journeys, routes, trains, flights",
+}
+# The columns of the rows that rules see; a further column with such a name gets `own_` before it.
+RESERVED = frozenset(
+    ["id", "name", "city", "price", "rating", "description", "serves", "cost", "score", "room_type", "forbids", "minimum_nights", "rooms", "cuisines", "for_breakfast", "light", "area", "closed", "mode", "moves", "start", "end", "reaches", "arrival", "date", "departs", "arrives", "minutes", "drive_minutes", "km", "number", "parts", "breakfast", "lunch", "dinner", "sight1", "sight2", "sight3"]
+)
+MODES = {
+    "flight": "flight|plane|air|fly|airplane",
+    "train": "train|rail|railway|night train",
+    "bus": "bus|coach",
+    "ferry": "ferry|boat|ship",
+    "self-driving": "car|road|drive|driving|self driving",
+    "taxi": "taxi|cab",
+}
+ROOMS = {
+    ENTIRE: "entire|whole|apartment|flat|house|home|studio|cottage",
+    SHARED: "shared|dorm|hostel",
+    PRIVATE: "private|hotel|double|single|twin|suite|family",
+}
+NEEDS = {
+    "pets": "pets?|dogs?|animals?",
+    "smoking": "smok\\w*",
+    "parties": "part(?:y|ies)|events?",
+    "visitors": "visitors?|guests?",
+    "children under 10": "child\\w*|kids?|adults only",
+}
+YES_AND_NO = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+
+
+def mode(text: str) -> str:
+    if found := [name for name, words in MODES.items() if re.fullmatch(f"(?:{words})(?:e?s)?", cells.folded(text))]:
+        return found[0]
+    raise ValueError(f"{text!r} is not one of flight, train, bus, ferry, car and taxi")
+
+
+def room_type(text: str) -> str:
+    plain = cells.folded(text)
+    if found := [name for name in (SHARED, PRIVATE, ENTIRE) if re.match(f"(?:{ROOMS[name]})", plain)]:
+        return found[0]
+    raise ValueError(f"{text!r} is not one of entire, private and shared")
+
+
+def forbidden(text: str) -> tuple[str, ...]:
+    """What a listing forbids, from "no pets; no smoking", "pets allowed" or "none"."""
+    found = []
+    for part in map(cells.folded, re.split(r"[,;&|\n]|\. |\band\b", text.casefold())):
+        needs = [need for need, words in NEEDS.items() if re.search(rf"\b(?:{words})\b", part)]
+        refused = re.search(r"\b(?:no|non|not|forbidden|prohibited|banned|free|only)\b", part)
+        allowed = re.search(r"\b(?:allowed|welcome|ok|okay|friendly|yes|permitted)\b", part)
+        if part not in ("", "none", "no rules", "no restrictions") and not (needs and (refused or allowed)):
+            raise ValueError(
+                f"{part!r} is unclear; write `none`, or `no` with pets, smoking, parties, visitors or children"
+            )
+        found += needs if refused else []
+    return tuple(found)
+
+
+def degrees(limit: int) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        with suppress(ValueError):
+            if abs(value := float(text.replace(",", ".").replace("−", "-").rstrip("°"))) <= limit:
+                return value
+        raise ValueError(f"{text!r} is not in decimal degrees between -{limit} and {limit}")
+
+    return parse
+
+
+def duration(sheet: Sheet) -> Callable[[str], int]:
+    """A bare number is read only where the header gives its unit."""
+    header = sheet.header[sheet.positions["duration"]].lower() if "duration" in sheet.positions else ""
+    unit = "min" if "min" in header else "h" if re.search(r"hour|\bh\b|hrs", header) else ""
+    return lambda text: cells.duration(text + unit if re.fullmatch(r"[\d.,]+", text) else text)
+
+
+def arrival(text: str) -> int:
+    """A time of day, with "+1" for the next day."""
+    time, _, later = text.partition("+")
+    return cells.clock(time.strip(" (")) + cells.DAY * (cells.whole(later.strip(" )d")) if later else 0)
+
+
+def currency(text: str) -> str | None:
+    """The currency's code, or a sign that several share."""
+    if sign := re.search("[$¥]", text):
+        return sign[0] if not (code := re.search(r"\b[A-Z]{3}\b", text)) else code[0]
+    codes = (
+        code for code, symbol in SYMBOLS.items() if symbol in text or re.search(rf"(?i)(?<![a-z]){code}(?![a-z])", text)
+    )
+    match = re.search(r"(?:^|[\d(] ?)([A-Z]{3})(?: ?\d|\)|$)", text)
+    return next(
+        codes,
+        "EUR" if re.search(r"(?i)\beuros?\b", text) else match[1] if match and match[1] not in ("NAN", "TBD") else None,
+    )
+
+
+def parser_for(texts: list[str], sheet: Sheet) -> Callable[[str], Any]:
+    """Yes and no become true and false; numbers with fractions are held in hundredths; the rest stays text."""
+    if all(text.casefold() in YES_AND_NO for text in texts):
+        return lambda text: YES_AND_NO[text.casefold()]
+    with suppress(ValueError):
+        if all(re.fullmatch(r"-?[\d.,]{1,12}", text) for text in texts):
+            scale = 1 if all(sheet.number(text).is_integer() for text in texts) else 100
+            return lambda text: scaled(sheet.number(text), scale)
+    return str
