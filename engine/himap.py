@@ -15,7 +15,7 @@ from .repair import finish, repair
 from .result import Event, Result
 from .settings import Settings
 from .skeletons import Skeleton
-from .tasks import Task, split, with_firm_preferences
+from .tasks import FIRM, Task, split, with_firm_preferences
 
 MOST_REALLOCATIONS = 3
 
@@ -107,7 +107,7 @@ class _Run:
             if violations := agent.violations():
                 self.trace.append(Event("rejected", f"{period}: {violations[0]}"))
             elif violations := monitor.commit(agent.picks):
-                kind = "collision" if isinstance(violations[0].breach.constraint, AllDifferent) else "rejected"
+                kind = "collision" if isinstance(violations[0].breach.constraint, AllDifferent) or violations[0].rule == FIRM else "rejected"
                 self.trace += [Event(kind, f"{period}: {violations[0]}"), Event("rollback", f"{period}: {agent}")]
             else:
                 self.trace.append(Event("commit", f"{period}: {agent}"))

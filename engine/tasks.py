@@ -14,6 +14,7 @@ from ..encoders import breaches
 from .menus import Menus, Slot, runs_in
 from .ranking import Ranking, spent, upper_limits
 
+FIRM = "firm preferences"
 REAL_CHOICE = 3  # A choice with fewer options than this does not count towards a proposer's share.
 
 
@@ -32,7 +33,7 @@ class Task:
 def with_firm_preferences(problem: Problem, outline: Assignment) -> Problem:
     """The problem with, as a rule, the firm preferences that the outline shows can be kept."""
     firm = tuple(one.constraint for one in problem.objective.preferences if one.firm and not breaches(one.constraint, outline))
-    return problem.with_rules(Rule("firm preferences", firm)) if firm else problem
+    return problem.with_rules(Rule(FIRM, firm)) if firm else problem
 
 
 def split(

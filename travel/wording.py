@@ -77,6 +77,9 @@ class TravelWording:
 
     def _short_names(self, slot: Slot) -> dict[int, str]:
         names = [_label(row) for row in slot.menu]
+        if "moves" in slot.menu[0] or "room_type" in slot.menu[0]:
+            # Such a name says nothing of worth, and a small model would choose by the sound of its first word.
+            names = [f"{place}. {name}" for place, name in enumerate(names, 1)]
         repeated = {name for name, count in Counter(names).items() if count > 1}
         return {
             id(row): f"{name} {place}" if name in repeated else name
