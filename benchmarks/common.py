@@ -61,7 +61,8 @@ def table(rows: Iterable[dict[str, Any]]) -> None:
     for number, row in enumerate(rows):
         if number == 0:
             print(f"| {' | '.join(row)} |\n|{'---|' * len(row)}")
-        print(
-            f"| {' | '.join(f'{cell:.3g}' if isinstance(cell, float) and abs(cell) < 100 else f'{cell:.0f}' if isinstance(cell, float) else str(cell) for cell in row.values())} |",
-            flush=True,
-        )
+        print(f"| {' | '.join(map(_cell, row.values()))} |", flush=True)
+
+
+def _cell(value: Any) -> str:
+    return format(value, ".3g" if abs(value) < 100 else ".0f") if isinstance(value, float) else str(value)

@@ -32,7 +32,8 @@ if __name__ == "__main__":
             plain.solve(case.row)
             seconds["plain CP-SAT"].append(perf_counter() - began)
     print(
-        f"Of {len(seconds['Planloom'])}: {optimal} optimal, {valid} valid, {no_dearer} no dearer than the cheapest known.\n"
+        f"Of {len(seconds['Planloom'])}: {optimal} optimal, {valid} valid, "
+        f"{no_dearer} no dearer than the cheapest known.\n"
     )
     ours = sum(seconds["Planloom"])
     table(

@@ -7,7 +7,7 @@ from common import DATABASE, cases, table, tool
 
 from planloom.travel import Planner, Request, load_catalogue
 
-TRIPS = ((7, 2), (14, 4), (30, 8), (45, 10), (60, 12))
+TRIPS = ((7, 2), (14, 4), (30, 8), (60, 12))
 
 
 def growth(planners: dict[str, Planner], plot: Path | None) -> None:

@@ -64,5 +64,6 @@ def check(path: Annotated[Path, typer.Argument(help="A catalogue's folder or wor
         raise typer.Exit(2)
     sizes = (counted(sum(map(len, catalogue.places(kind).values())), kind) for kind in ("stay", "restaurant", "sight"))
     print(
-        f"No problems: {counted(len(catalogue.cities), 'city', 'cities')}, {', '.join(sizes)}; prices in {catalogue.currency or 'an unnamed currency'}."
+        f"No problems: {counted(len(catalogue.cities), 'city', 'cities')}, {', '.join(sizes)}; "
+        f"prices in {catalogue.currency or 'an unnamed currency'}."
     )

@@ -60,7 +60,9 @@ class Problem:
     @cached_property
     def domains(self) -> dict[str, Sequence[Any]]:
         """Every pick that each choice and integer could take."""
-        rows: dict[str, Sequence[Any]] = {one.name: (*one.table.rows, None) if one.optional else one.table.rows for one in self.choices}
+        rows: dict[str, Sequence[Any]] = {
+            one.name: (*one.table.rows, None) if one.optional else one.table.rows for one in self.choices
+        }
         return rows | {integer.name: range(integer.low, integer.high + 1) for integer in self.integers}
 
     @cached_property

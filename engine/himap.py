@@ -29,7 +29,10 @@ class Deficit:
 
     def __str__(self) -> str:
         breach = self.violation.breach
-        return f"period {self.agent.task.group}: rule {self.violation.rule}, kind {breach.constraint.kind}, deficit {breach.amount}"
+        return (
+            f"period {self.agent.task.group}: rule {self.violation.rule}, "
+            f"kind {breach.constraint.kind}, deficit {breach.amount}"
+        )
 
 
 def plan_himap(skeletons: Iterable[Skeleton], settings: Settings, proposer: Proposer) -> Result:
@@ -107,7 +110,11 @@ class _Run:
             if violations := agent.violations():
                 self.trace.append(Event("rejected", f"{period}: {violations[0]}"))
             elif violations := monitor.commit(agent.picks):
-                kind = "collision" if isinstance(violations[0].breach.constraint, AllDifferent) or violations[0].rule == FIRM else "rejected"
+                kind = (
+                    "collision"
+                    if isinstance(violations[0].breach.constraint, AllDifferent) or violations[0].rule == FIRM
+                    else "rejected"
+                )
                 self.trace += [Event(kind, f"{period}: {violations[0]}"), Event("rollback", f"{period}: {agent}")]
             else:
                 self.trace.append(Event("commit", f"{period}: {agent}"))

@@ -107,11 +107,12 @@ class ModelProposer:
         return self.model.choose([self.ask(question) for question in questions], random)
 
     def ask(self, question: Question) -> Ask:
-        task, preamble = question.task, self.wording.preamble(question.task)
+        task, preamble = question.task.pages[question.slot], self.wording.preamble(question.task)
         messages, reply = [*preamble, Message("user", self.wording.task(task))], ""
         for turn in question.history:
             if isinstance(turn, Answer):
-                reply += self.wording.cue(task, turn.slot) + self._line(turn.slot, turn.row)
+                if turn.slot in task.slots:
+                    reply += self.wording.cue(task, turn.slot) + self._line(turn.slot, turn.row)
             else:
                 messages += [Message("assistant", reply), Message("user", self.wording.feedback(turn))]
                 reply = ""

@@ -7,6 +7,7 @@ Whether a constraint is local to a task follows from the choices that it touches
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from ..constraints import Assignment, Constraint, Cover, Linear, Problem, Rule, names_in
@@ -14,6 +15,7 @@ from ..encoders import breaches
 from .menus import Menus, Slot, runs_in
 from .ranking import Ranking, spent, upper_limits
 
+PAGE = 21  # slots
 FIRM = "firm preferences"
 REAL_CHOICE = 3  # A choice with fewer options than this does not count towards a proposer's share.
 
@@ -29,10 +31,18 @@ class Task:
     rules: tuple[Rule, ...] = ()
     allowances: tuple[tuple[str, Linear], ...] = ()
 
+    @cached_property
+    def pages(self) -> dict[Slot, "Task"]:
+        """For each slot, the part of the task that a prompt shows with it, so that no prompt grows with the plan."""
+        parts = (replace(self, slots=self.slots[first : first + PAGE]) for first in range(0, len(self.slots), PAGE))
+        return {slot: part for part in parts for slot in part.slots}
+
 
 def with_firm_preferences(problem: Problem, outline: Assignment) -> Problem:
     """The problem with, as a rule, the firm preferences that the outline shows can be kept."""
-    firm = tuple(one.constraint for one in problem.objective.preferences if one.firm and not breaches(one.constraint, outline))
+    firm = tuple(
+        one.constraint for one in problem.objective.preferences if one.firm and not breaches(one.constraint, outline)
+    )
     return problem.with_rules(Rule(FIRM, firm)) if firm else problem
 
 

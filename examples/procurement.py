@@ -88,7 +88,8 @@ if __name__ == "__main__":
     model = llm.load(sys.argv[1] if len(sys.argv) > 1 else llm.DEFAULT_MODEL)
     for planner, result in compare(office(46_000), ModelProposer(model)).items():
         print(
-            f"{planner}: {result.status}, quality {-result.loss}; the model made {result.proposer_share:.0%} of the open choices"
+            f"{planner}: {result.status}, quality {-result.loss}; "
+            f"the model made {result.proposer_share:.0%} of the open choices"
         )
         print("   ", ", ".join(row["name"] for row in result.picks.values()))
     print(explain(office(25_000)))

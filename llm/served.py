@@ -59,7 +59,8 @@ class ServedModel:
         options = [option.strip() for option in ask.options]
         messages = [message._asdict() for message in ask.prompt.messages]
         messages[-1]["content"] += (
-            f'\n\nYour answer so far:\n{ask.prompt.reply}\n\nGive what comes next as {{"pick": ...}}, one of: {json.dumps(options)}'
+            f"\n\nYour answer so far:\n{ask.prompt.reply}\n\nGive what comes next as "
+            f'{{"pick": ...}}, one of: {json.dumps(options)}'
         )
         schema = {
             "type": "object",
@@ -90,7 +91,9 @@ class ServedModel:
     def _call(self, path: str, body: dict[str, Any] | None = None) -> Any:
         try:
             request = Request(
-                f"{self._address}/{path}", json.dumps(body).encode() if body else None, {"Content-Type": "application/json"}
+                f"{self._address}/{path}",
+                json.dumps(body).encode() if body else None,
+                {"Content-Type": "application/json"},
             )
             with self._opener.open(request, timeout=self._timeout) as response:
                 return json.loads(response.read(LARGEST_REPLY))

@@ -178,7 +178,8 @@ def broken_plans(
             skeletons = islice(Space(offer, "cheapest", {rule}).skeletons(), ROUTES_TRIED)
             if all(nearest(skeleton.problem().with_rules(*wanted), {}, rule) is None for skeleton in skeletons):
                 raise InvalidArgument(
-                    f"No plan on the request's {ROUTES_TRIED} cheapest routes breaks {rule!r} and keeps all other rules."
+                    f"No plan on the request's {ROUTES_TRIED} cheapest routes breaks {rule!r} "
+                    "and keeps all other rules."
                 )
     if rule not in names:
         raise InvalidArgument(f"{rule=} is not one of: {', '.join(names)}.")

@@ -20,7 +20,7 @@ HOUSE_RULES = ("pets", "smoking", "parties", "visitors", "children under 10")
 
 @st.composite
 def catalogues(draw: st.DrawFn) -> Catalogue:
-    """A home town and three cities in two regions, with roads and six days of flights. They shrink to uniform prices."""
+    """A home town and three cities in two regions, with roads and six days of flights. They shrink to equal prices."""
     prices = cycle(draw(st.lists(st.integers(1, 200), min_size=1, max_size=7)))
     hours = cycle(draw(st.lists(st.integers(1, 14), min_size=1, max_size=3)))
     departures = cycle(draw(st.lists(st.integers(6, 21), min_size=1, max_size=5)))

@@ -6,7 +6,43 @@ from math import ceil
 
 from planloom.travel.requirements import ROOM_TYPES
 
-BUGS = ["strict_budget", "dollar_of_slack", "one_diner", "one_room", "one_seat", "one_vehicle", "free_taxi", "last_night_free", "any_origin", "no_return", "any_destination", "any_city_count", "extra_days", "any_flight_number", "any_flight_date", "any_transport", "unknown_meals", "unknown_sights", "unknown_beds", "meals_anywhere", "sights_anywhere", "beds_anywhere", "no_clock", "optional_meals", "optional_sights", "optional_beds", "optional_transport", "repeated_meals", "repeated_sights", "car_left_behind", "no_minimum_nights", "no_house_rule", "no_room_type", "no_cuisine", "no_refusal"]
+BUGS = [
+    "strict_budget",
+    "dollar_of_slack",
+    "one_diner",
+    "one_room",
+    "one_seat",
+    "one_vehicle",
+    "free_taxi",
+    "last_night_free",
+    "any_origin",
+    "no_return",
+    "any_destination",
+    "any_city_count",
+    "extra_days",
+    "any_flight_number",
+    "any_flight_date",
+    "any_transport",
+    "unknown_meals",
+    "unknown_sights",
+    "unknown_beds",
+    "meals_anywhere",
+    "sights_anywhere",
+    "beds_anywhere",
+    "no_clock",
+    "optional_meals",
+    "optional_sights",
+    "optional_beds",
+    "optional_transport",
+    "repeated_meals",
+    "repeated_sights",
+    "car_left_behind",
+    "no_minimum_nights",
+    "no_house_rule",
+    "no_room_type",
+    "no_cuisine",
+    "no_refusal",
+]
 HOURS = {"breakfast": (360, 630), "lunch": (660, 900), "dinner": (1020, 1320), "attraction": (480, 1200)}
 
 

@@ -11,7 +11,10 @@ from common import TRAVELPLANNER, read_lines
 
 TEXT = "Two of us from Chicago to Austin, March 12-14 2027, $2,000"
 NO_MODEL = ("--model", "none")
-FIELDS = "idx query org dest days visiting_city_number date people_number local_constraint budget requirements assumptions not_enforced status plan cost currency seconds model_share"
+FIELDS = (
+    "idx query org dest days visiting_city_number date people_number local_constraint budget requirements "
+    "assumptions not_enforced status plan cost currency seconds model_share"
+)
 
 
 def test_a_plan_is_readable_and_says_what_made_it(cli):

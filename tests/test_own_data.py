@@ -154,7 +154,8 @@ def test_weekdays_and_dates_decide_what_runs(folder):
 
 def test_further_columns_are_usable_in_rules(folder):
     stays = "name,city,price,Step free\nStairs,Lyon,50,no\nUnknown,Lyon,55,\nRamp,Lyon,150,yes\n"
-    transport = "from,to,mode,price,departs,arrives,bikes\nParis,Lyon,train,9,8:00,10:00,no\nParis,Lyon,train,50,9:00,11:00,yes\nLyon,Paris,bus,9,18:00,22:00,yes\n"
+    transport = "from,to,mode,price,departs,arrives,bikes\nParis,Lyon,train,9,8:00,10:00,no\n"
+    transport += "Paris,Lyon,train,50,9:00,11:00,yes\nLyon,Paris,bus,9,18:00,22:00,yes\n"
     rules = [
         lambda trip: Rule("step_free", (Filter(trip.beds, Test("step_free", "==", True)),)),
         lambda trip: Rule(

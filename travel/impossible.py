@@ -76,7 +76,10 @@ class Impossible:
         others = joined(self._words[rule] for rule in conflict if rule in self._words and rule != "budget")
         if conflict[0] not in self._words:
             if conflict[0] in BENDABLE:
-                return f"The catalogue has no {request.days}-day trip to {where}: {joined(BENDABLE[rule] for rule in conflict)}."
+                return (
+                    f"The catalogue has no {request.days}-day trip to {where}: "
+                    f"{joined(BENDABLE[rule] for rule in conflict)}."
+                )
             return f"The catalogue has {self._thin or way}.{self._coverage()}"
         if (
             "budget" in conflict
@@ -121,12 +124,18 @@ class Impossible:
             }
             if missing := [cuisine for cuisine in request.local_constraint.cuisine or () if cuisine not in served]:
                 return f"No restaurant in {request.dest} serves {joined(missing, 'or')} food."
-        return f"No trip to {where} has {'all of this: ' * (len(conflict) > 1)}{'; '.join(self._words[rule] for rule in conflict)}."
+        return (
+            f"No trip to {where} has "
+            f"{'all of this: ' * (len(conflict) > 1)}{'; '.join(self._words[rule] for rule in conflict)}."
+        )
 
     def _what_is_lacking(self) -> str:
         request, cities = self._request, self._offer.cities
         if 1 < request.days <= request.visiting_city_number or (request.days == 1 and request.visiting_city_number > 1):
-            return f"no way to spend a night in each of {request.visiting_city_number} cities in {counted(request.days, 'day')}"
+            return (
+                f"no way to spend a night in each of {request.visiting_city_number} cities in "
+                f"{counted(request.days, 'day')}"
+            )
         for kind, what in ("stay", "lodging"), ("restaurant", "restaurants"), ("sight", "sights"):
             if (
                 having := sum(bool(self._offer.table(kind, city).rows) for city in cities)

@@ -40,7 +40,7 @@ def days_of(picks: Assignment, offer: Offer, credit: Mapping[str, str]) -> tuple
 
 
 def _times(leg: Row, visits: Mapping[str, Row], up_from: int) -> dict[str, int]:
-    """When each visit starts, in order: before the journey or after it, by its city. An overnight journey sets `up_from`."""
+    """When each visit starts, in order, before the journey or after it. An overnight journey sets `up_from`."""
     mode, starts = leg["mode"], {}
     out, back = leg.get("parts", (leg, None))
     departs, arrives = (BOOKED_DEPARTURE, BOOKED_ARRIVAL) if mode == "booked" else (out["departs"], out["arrives"])

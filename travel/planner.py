@@ -2,9 +2,8 @@
 
 import datetime as dt
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import fields, replace
-from itertools import islice
 from pathlib import Path
 from threading import Event, Lock
 from time import perf_counter
@@ -12,32 +11,26 @@ from typing import Any
 
 from .. import llm
 from ..constraints import Rule
-from ..encoders import Status, check, load_solver, loss
-from ..engine import ModelProposer, Proposer, Result, SearchLimit, Settings, run_planner
+from ..encoders import Status, load_solver
+from ..engine import ModelProposer, Proposer, run_planner
 from .alternatives import is_different, other_aims
+from .answers import explained, with_plan
 from .catalogues import Catalogue, load_catalogue
 from .choices import Choices, choices_for
 from .errors import InputError
-from .impossible import Impossible
-from .itinerary import days_of
 from .offer import Offer
 from .options import Options
-from .phrases import joined, major
+from .phrases import major
 from .reading import Reading, read, read_revision
 from .request import Request
 from .resolve import resolved
 from .revising import changes_between, least_change
-from .routes import routes
 from .space import Goal, Space
-from .trip import Allocation, Trip
-from .violations import finding
-from .wishes import likings
+from .trip import Trip
+from .wishes import likeliest_cities, likings
 from .wording import TravelWording
 
 OwnRule = Rule | Callable[[Choices], Rule]
-
-UNPRICED = "The cost and the budget leave out what has no known price:"
-SPARE_CITIES = 3  # Beyond the stops, the cities whose places the model reads for a wish.
 
 
 class Planner:
@@ -133,7 +126,7 @@ class Planner:
                     "bound": None,
                     "stopped": result.stopped,
                 }
-                trip = _with_plan(trips[0].but(label=label, status=status, **plain), space, result, {})
+                trip = with_plan(trips[0].but(label=label, status=status, **plain), space, result, {})
                 trips += [trip] if is_different(trip, trips) else []
             if len(trips) == count:
                 break
@@ -213,7 +206,7 @@ class Planner:
             trace=result.trace,
         )
         if result.status == Status.INFEASIBLE:
-            return self._explained(trip, space, settings)
+            return explained(trip, space, settings, best_effort=options.best_effort)
         if result.picks is None:
             return trip.but(
                 message=f"No plan was found before the search stopped ({result.stopped}). One may still exist."
@@ -226,10 +219,10 @@ class Planner:
             }
             # What was proved is the number of changes, which says nothing about the objective.
             stopped = "no plan changes less" if result.status == Status.OPTIMAL else result.stopped
-            return _with_plan(trip, space, result, credit).but(status="feasible", stopped=stopped)
+            return with_plan(trip, space, result, credit).but(status="feasible", stopped=stopped)
         credit = {name: "model" if stands and model else "solver" for name, stands in result.credit.items()}
         bound = None if result.bound is None else major(result.bound) if goal == "cheapest" else -result.bound
-        return _with_plan(trip, space, result, credit).but(bound=bound)
+        return with_plan(trip, space, result, credit).but(bound=bound)
 
     def _proposer_name(self, model: llm.LanguageModel | None) -> str:
         if model or self.options.planner == "exact":
@@ -244,56 +237,8 @@ class Planner:
             return offer, []
         model = self.model
         with model.session() if model else nullcontext():
-            liked, unmet = likings(request, catalogue, offer.cities, _likeliest_cities(offer) if model else (), model)
+            liked, unmet = likings(request, catalogue, offer.cities, likeliest_cities(offer) if model else (), model)
         return Offer(catalogue, request, liked, self.options.similarity), unmet
-
-    def _explained(self, trip: Trip, space: Space, settings: Settings) -> Trip:
-        impossible = Impossible(space.offer, settings)
-        trip = trip.but(conflict=tuple(impossible.conflict), message=impossible.reason(), fixes=impossible.fixes())
-        if not self.options.best_effort or not (dropped := impossible.fewest_to_break()):
-            return trip
-        goal = "cheapest" if "budget" in dropped else space.goal
-        result = run_planner(
-            Space(space.offer, goal, dropped).skeletons(),
-            settings=replace(settings, compare=self.options.settings(goal).compare),
-        )
-        if result.picks is None:
-            return trip
-        broken = (finding(one, result.picks, trip.currency) for one in check(space.rules, result.picks).violations)
-        return _with_plan(trip, space, result, {}).but(breaks=tuple(dict.fromkeys(map(str, broken))))
-
-
-def _with_plan(trip: Trip, space: Space, result: Result, credit: Mapping[str, str]) -> Trip:
-    assert result.picks is not None
-    rows = [row for row in result.picks.values() if row]
-    shares = (
-        Allocation(rule=one.rule, group=one.group, allocated=major(one.allocated), spent=major(one.spent))
-        for one in result.shares
-    )
-    notes = [note for note in trip.not_enforced if not note.startswith(UNPRICED)]
-    if unpriced := [row["name"] for row in rows if row.get("price", 0) is None]:
-        notes.append(f"{UNPRICED} {joined(unpriced)}")
-    return trip.but(
-        itinerary=days_of(result.picks, space.offer, credit),
-        cost=major(sum(row["cost"] for row in rows)),
-        score=-loss(space.best({row["city"] for row in rows if "city" in row}), result.picks),
-        allocation=tuple(shares),
-        not_enforced=tuple(notes),
-    )
-
-
-def _likeliest_cities(offer: Offer) -> list[str]:
-    """The cities of the best routes, wishes aside; reading every name in a large region would take too long."""
-    most, cities = offer.request.visiting_city_number + SPARE_CITIES, dict[str, None]()
-    if len(offer.cities) <= most or offer.request.days == 1:
-        return list(offer.cities[:most])
-    space = Space(offer)
-    with suppress(SearchLimit):
-        for ranked in islice(routes(space.network(), space.bounds), 150):
-            cities |= dict.fromkeys(city for city, _ in ranked.route.stops)
-            if len(cities) >= most:
-                break
-    return list(cities)[:most]
 
 
 def _split(arguments: Mapping[str, Any]) -> tuple[Planner, dict[str, Any]]:

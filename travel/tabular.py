@@ -103,7 +103,8 @@ class Sheet:
     def check_width(self, record: Record) -> None:
         if len(record.values) > len(self.header) and any(map(str.strip, record.values[len(self.header) :])):
             raise InputError(
-                f"{self.source}, row {record.number}: more cells than headers; quote cells that hold {self.separator!r}."
+                f"{self.source}, row {record.number}: more cells than headers; "
+                f"quote cells that hold {self.separator!r}."
             )
 
     def column(self, name: str) -> list[str]:

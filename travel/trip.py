@@ -103,7 +103,7 @@ class Allocation(_Part):
 
 
 class Trip(_Part):
-    """docs/formats.md describes each field."""
+    """docs/commands.md describes each field."""
 
     idx: int | str = 1
     query: str = ""

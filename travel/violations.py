@@ -96,7 +96,11 @@ def _refused(rule: str, row: dict, column: str, value: object, currency: str) ->
     if column == "mode" and value in ("missing", "unknown"):
         return f"there is no {'known ' * (value == 'unknown')}transport from {row['start']} to {row['end']}"
     if rule == "route":
-        return f"the day cannot {'be spent in' if not row['moves'] else 'lead from ' + row['start'] + ' to'} {row['reaches']}"
+        return (
+            "the day cannot "
+            f"{'be spent in' if not row['moves'] else 'lead from ' + row['start'] + ' to'} "
+            f"{row['reaches']}"
+        )
     if rule == "consistent_transport":
         return f"{item} leaves the party's own car behind"
     if column in ("cost", "price", "rating", "departs", "arrives", "drive_minutes") and isinstance(value, int):

@@ -5,19 +5,23 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from hashlib import sha256
+from itertools import islice
 from random import Random
 from statistics import median
 
 import numpy as np
 
+from ..engine import SearchLimit
 from ..llm import Ask, LanguageModel, Message, Prompt, ScoringModel, cache_folder
 from . import score
 from .catalogues import Catalogue
 from .catalogues.records import Place
-from .offer import Liking, usable_places
+from .offer import Liking, Offer, usable_places
 from .phrases import one_line
 from .reading.lexicon import content_words, subject_of
 from .request import Request
+from .routes import routes
+from .space import Space
 
 NO_WISH = "I am visiting for a few days."
 REPLIES = {
@@ -25,6 +29,7 @@ REPLIES = {
     "restaurant": "You would love a meal at",
     "stay": "You would love to stay at",
 }
+SPARE_CITIES, ROUTES_SCANNED = 3, 150
 LONGEST_TEXT = 120  # characters of a name with its description
 # Affinities are in standard deviations above the median place.
 BY_KEYWORD, SERVES, STRONGEST, MOST_SERVING = 3.0, 1.2, 3.0, 3
@@ -52,6 +57,20 @@ def likings(
                 served_in[place.city] += 1
                 serves.setdefault(key, []).append(wish)
     return {key: Liking(round(value), tuple(serves.get(key, ()))) for key, value in points.items()}, unmet
+
+
+def likeliest_cities(offer: Offer) -> list[str]:
+    """The cities of the best routes, wishes aside; reading every name in a large region would take too long."""
+    most, cities = offer.request.visiting_city_number + SPARE_CITIES, dict[str, None]()
+    if len(offer.cities) <= most or offer.request.days == 1:
+        return list(offer.cities[:most])
+    space = Space(offer)
+    with suppress(SearchLimit):
+        for ranked in islice(routes(space.network(), space.bounds), ROUTES_SCANNED):
+            cities |= dict.fromkeys(city for city, _ in ranked.route.stops)
+            if len(cities) >= most:
+                break
+    return list(cities)[:most]
 
 
 def affinities(

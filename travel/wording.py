@@ -21,7 +21,8 @@ ROLES = {
 }
 # Answers have the form of the list, which is what lets a very small model follow its order.
 PLANNING_EXAMPLE = (
-    "Spend up to $90.\nFood, best first:\n- Nonna 4.8 $20\n- Blue Door 4.6 $25\n- The Grill 4.5 $30\n- Pit Stop 3.1 $70",
+    "Spend up to $90.\nFood, best first:\n- Nonna 4.8 $20\n- Blue Door 4.6 $25\n- The "
+    "Grill 4.5 $30\n- Pit Stop 3.1 $70",
     "- Nonna\n- Blue Door\n- The Grill\n",
 )
 ROUTE_EXAMPLE = ("Routes, best first:\n- Bath (2)\n- York (2)", "- Bath (2)\n")
@@ -102,7 +103,10 @@ class TravelWording:
 
 def _label(row: Row) -> str:
     if "mode" in row:
-        return f"{'drive' if row['mode'] == 'self-driving' else row['mode']} at {spelled(row['departs']).removeprefix('0')}"
+        return (
+            f"{'drive' if row['mode'] == 'self-driving' else row['mode']} at "
+            f"{spelled(row['departs']).removeprefix('0')}"
+        )
     return _shortened(row["name"]) if "id" in row else row["name"]
 
 

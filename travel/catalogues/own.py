@@ -197,7 +197,10 @@ class OwnCatalogue:
             near = process.extract(key, list(spelling), scorer=OSA.distance, score_cutoff=1 + (len(key) > 8), limit=3)
             if better := [other for other, _, _ in near if other in listed or (uses[other], other) > (uses[key], key)]:
                 row, column = first[key]
-                problem = f"is {row.text(column)!r} meant to be {spelling[better[0]]!r}? If they are two cities, list both in the cities table"
+                problem = (
+                    f"is {row.text(column)!r} meant to be {spelling[better[0]]!r}? If they are two "
+                    "cities, list both in the cities table"
+                )
                 self.problems.append(str(row.fault(column, problem)))
         return spelling
 
@@ -249,7 +252,8 @@ class OwnCatalogue:
                     [text for text in sheet.column(name) if text.casefold() not in UNKNOWN], sheet
                 )
                 self.warnings.append(
-                    f"{sheet.source}: column {header!r} is not one that Planloom reads; your own rules can use it as {name!r}."
+                    f"{sheet.source}: column {header!r} is not one that Planloom reads; "
+                    f"your own rules can use it as {name!r}."
                 )
         return extras
 

@@ -9,7 +9,8 @@ from ..cells import folded
 
 # What models add after a name: "(Texas)", "; Cost: 14", ", Price: $67".
 REMARK = re.compile(
-    r"\s*\([^()]*\)\s*$|\s*[,;-]?\s*\(?(?:(?:average |total )?(?:cost|price)|cuisines?|(?:review |aggregate )?rat(?:e|ing))\s*:.*$|[,;]\s*\$?\d+(?:\.\d+)?$",
+    r"\s*\([^()]*\)\s*$|\s*[,;-]?\s*\(?(?:(?:average |total )?(?:cost|price)|cuisines?|(?:review "
+    r"|aggregate )?rat(?:e|ing))\s*:.*$|[,;]\s*\$?\d+(?:\.\d+)?$",
     re.IGNORECASE | re.DOTALL,
 )
 LONGEST_NAME = 500

@@ -35,7 +35,8 @@ KEYS = {
 USUAL_KEYS = frozenset({"days", "day", "current_city", "transportation", *MEALS, "attraction", "accommodation"})
 MOVE = re.compile(r"\bfrom\s+([^,;]{1,80}?(?:, [A-Z][\w ]{1,30}?)?)\s+to\s+([^,;]{1,80})", re.IGNORECASE)
 NUMBER = re.compile(
-    r"\b(?i:flight|train|bus|ferry)(?i: ?number| no\.?|s)?:? ?#?([^\s,;:]+(?: [^\s,;:]+)*?(?=, from)|[A-Z]*\d[\w-]*)|\b(F\d{5,})"
+    r"\b(?i:flight|train|bus|ferry)(?i: ?number| no\.?|s)?:? ?#?"
+    r"([^\s,;:]+(?: [^\s,;:]+)*?(?=, from)|[A-Z]*\d[\w-]*)|\b(F\d{5,})"
 )
 PRICE_TAG = re.compile(r"\s*(?:total |average )?(?:cost|price)\b", re.IGNORECASE)
 NO_LEG = {"arrives": 0}

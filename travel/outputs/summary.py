@@ -110,7 +110,10 @@ def status_line(trip: Trip) -> str:
     elif trip.proposer.startswith("a heuristic"):
         credit = f"Proposed by {trip.proposer}, and checked by the solver."
     else:
-        credit = f"The solver set the route and the options; {trip.proposer} made {trip.model_share:.0%} of the open choices."
+        credit = (
+            f"The solver set the route and the options; {trip.proposer} made "
+            f"{trip.model_share:.0%} of the open choices."
+        )
     return f"{verdict} ({trip.status}){unenforced}. {credit}"
 
 
@@ -118,7 +121,8 @@ def changes(trip: Trip) -> list[str]:
     if trip.changes is None:
         return []
     lines = [
-        f"Day {day_and_slot(one.choice)[0]}, {day_and_slot(one.choice)[1].rstrip('123')}: {one.before or 'nothing'} → {one.after or 'nothing'}"
+        f"Day {day_and_slot(one.choice)[0]}, {day_and_slot(one.choice)[1].rstrip('123')}: "
+        f"{one.before or 'nothing'} → {one.after or 'nothing'}"
         for one in trip.changes
     ]
     difference = trip.cost_difference or 0

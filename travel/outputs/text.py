@@ -20,7 +20,11 @@ def render(trips: Sequence[Trip]) -> str:
 def as_text(trip: Trip) -> str:
     lines = [*_request(trip), *_list("Changes", summary.changes(trip))]
     if not trip.valid:
-        lines += [one_line(trip.message), "", *_list("Smallest fixes, each checked by solving", (fix.text for fix in trip.fixes))]
+        lines += [
+            one_line(trip.message),
+            "",
+            *_list("Smallest fixes, each checked by solving", (fix.text for fix in trip.fixes)),
+        ]
     lines += _itinerary(trip) if trip.itinerary else [summary.status_line(trip)]
     return "\n".join([*lines, trip.notice if trip.itinerary else ""]).strip()
 
@@ -69,7 +73,10 @@ def _itinerary(trip: Trip) -> Iterator[str]:
             place = f", {item.city}" if day.start != day.end and not item.name.endswith(item.city) else ""
             notes = "; ".join(filter(None, (item.detail, *(f"for “{wish}”" for wish in item.serves))))
             cost = money(item.cost, trip.currency) if item.cost else ""
-            yield f"  {time:<13} {summary.slot_title(item):<9} {cost:>7}  {one_line(item.name + place)}{f' ({one_line(notes)})' if notes else ''}"
+            yield (
+                f"  {time:<13} {summary.slot_title(item):<9} {cost:>7}  "
+                f"{one_line(item.name + place)}{f' ({one_line(notes)})' if notes else ''}"
+            )
         yield ""
     yield from _list("It breaks", trip.breaks)
     yield f"Total: {summary.total(trip)}."

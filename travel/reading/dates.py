@@ -1,4 +1,4 @@
-"""When the trip starts and how long it lasts."""
+"""When the trip starts and ends."""
 
 import datetime as dt
 from collections.abc import Iterator
@@ -8,13 +8,21 @@ from dateutil.parser import parserinfo
 from dateutil.relativedelta import relativedelta, weekday
 
 from ..errors import UnclearRequest
-from .text import Match, Span, Text
+from .lengths import read_length
+from .text import READ, Match, Span, Text
 
 NAMES = parserinfo()
-MONTH = rf"(?P<month>{'|'.join(sorted((name.lower() for names in NAMES.MONTHS for name in names), key=len, reverse=True))})\b"
-WEEKDAY = r"\b(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thur?s?|fri|(?<!the )(?:sat|sun)(?=,? (?:the|to|\x00|\d|-)))\b"
+MONTH_NAMES = sorted((name.lower() for names in NAMES.MONTHS for name in names), key=len, reverse=True)
+MONTH = rf"(?P<month>{'|'.join(MONTH_NAMES)})\b"
+WEEKDAY = (
+    r"\b(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thur?s?|fri"
+    r"|(?<!the )(?:sat|sun)(?=,? (?:the|to|\x00|\d|-)))\b"
+)
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
-NOT_A_COUNT = r"(?![\d%]|[.:]\d| ?(?:days?|nights?|weeks?|people|persons?|adults?|kids|of us|cities|friends|travell?ers|am|pm|dollars|stars?|hours?)\b)"
+NOT_A_COUNT = (
+    r"(?![\d%]|[.:]\d| ?(?:days?|nights?|weeks?|months?|people|persons?|adults?|kids|of us|cities"
+    r"|friends|travell?ers|am|pm|dollars|stars?|hours?)\b)"
+)
 DAY = rf"(?<![\d$:./])(?P<day>\d\d?(?:st|nd|rd|th)?|{'|'.join(ORDINALS)})\b"
 YEAR = r"(?:,? (?:of |in )?(?P<year>20[0-4]\d)\b(?! ?(?:dollars|bucks|usd|total|budget|max|each|all in|\$)))?"
 UNTIL = r" ?(?:-|to|through|thru|until|till|til|and) ?(?:the )?"
@@ -25,16 +33,9 @@ HOLIDAYS = {
     "new year's eve": (12, 31),
     "new year's day": (1, 1),
     "valentine's day": (2, 14),
-}
-LENGTHS = {
-    "long weekend": 3,
-    "weekend": 2,
-    "fortnight": 14,
-    "overnight": 2,
-    "day ?trip": 1,
-    "(?:just )?for the day": 1,
-    "same day": 1,
-    "a day out": 1,
+    "st patrick's day": (3, 17),
+    "independence day": (7, 4),
+    "halloween": (10, 31),
 }
 
 
@@ -51,7 +52,7 @@ class _Date:
 def read_dates(
     text: Text, today: dt.date, covered: tuple[dt.date, dt.date] | None, start: dt.date | None = None
 ) -> None:
-    """Set `date` and `days`. `covered` is the span of the catalogue's timetable, and `start` a first day already known."""
+    """Set `date` and `days`. `covered` is the timetable's span, and `start` a first day already known."""
     mentions = sorted(_mentions(text, today), key=lambda mention: mention.span)
     if (
         len(mentions) > 1
@@ -80,15 +81,18 @@ def read_dates(
             mentions[-1].span,
             (min(one.span[0] for one in mentions), max(one.span[1] for one in mentions)),
         )
-    _read_length(text)
+    read_length(text)
 
 
 def _mentions(text: Text, today: dt.date) -> Iterator[_Date]:
     found = list(_calendar_dates(text))
     has_length = len(list(text.find(r"\b(?:\d+|a) (?:day|night|week)s?\b|weekend"))) > 1
-    relative = r"\b(?:(?P<count>\d+|a) (?P<unit>day|week)s? from (?:today|now)|in (?P<count2>\d+|a) (?P<unit2>day|week)s?(?:'? time)?)\b"
+    relative = (
+        r"\b(?:(?P<count>\d+|a) (?P<unit>day|week)s? from (?:today|now|tomorrow)|in (?P<count2>\d+"
+        r"|a) (?P<unit2>day|week)s?(?:'? time)?)\b"
+    )
     for match in text.find(relative) if has_length and not found else ():
-        count = match["count"] or match["count2"]
+        count, today = match["count"] or match["count2"], today + dt.timedelta(days="tomorrow" in match[0])
         found.append(
             _exactly(
                 text,
@@ -132,7 +136,8 @@ def _calendar_dates(text: Text) -> Iterator[_Date]:
         return _Date(match.span(), day, month, year + 2000 * (year < 100) if year else None)
 
     for match in text.find(
-        rf"\b(?P<nth>{'|'.join(ORDINALS[:4])}|[1-4](?:st|nd|rd|th)|last) (?:{WEEKDAY}|(?=weekend))(?:weekend)? (?:in|of) {MONTH}{YEAR}"
+        rf"\b(?P<nth>{'|'.join(ORDINALS[:4])}|[1-4](?:st|nd|rd|th)|last) (?:{WEEKDAY}"
+        rf"|(?=weekend))(?:weekend)? (?:in|of) {MONTH}{YEAR}"
     ):
         mention = taken(match, None, NAMES.month(match["month"]))
         mention.weekday, mention.nth = (
@@ -141,6 +146,10 @@ def _calendar_dates(text: Text) -> Iterator[_Date]:
         )
         if not match["weekday"]:
             text.set("usual_days", 2, match.span())
+        yield mention
+    for match in text.find(rf"\b(first|last) day of {MONTH}{YEAR}"):
+        mention = taken(match, None, NAMES.month(match["month"]))
+        mention.nth = 1 if match[1] == "first" else -1
         yield mention
     for match in text.find(r"\b(?P<year>\d{4})[-/](\d\d?)[-/](\d\d?)\b"):
         yield taken(match, int(match[3]), int(match[2]))
@@ -162,19 +171,19 @@ def _calendar_dates(text: Text) -> Iterator[_Date]:
             found.append(taken(match, day(match["day"]), NAMES.month(match["month"])))
     for match in text.find(rf"{DAY} ?(?:of )?{MONTH}{YEAR}"):
         found.append(taken(match, day(match["day"]), NAMES.month(match["month"])))
-        if earlier := text.follows(rf"{DAY}{UNTIL}", match.span()):
-            if text.unread[earlier.start()] != "\x00" and (
-                "-" in earlier[0] or not text.follows(r"for|of|are", earlier.span())
-            ):
-                text.take(earlier.span())
-                yield _Date(earlier.span("day"), day(earlier["day"]))
+        earlier = text.follows(rf"{DAY}{UNTIL}", match.span())
+        is_a_count = earlier and "-" not in earlier[0] and text.follows(r"for|of|are", earlier.span())
+        if earlier and text.unread[earlier.start()] != READ and not is_a_count:
+            text.take(earlier.span())
+            yield _Date(earlier.span("day"), day(earlier["day"]))
     for one in found:
         later = text.precedes(rf"{UNTIL}{DAY}{NOT_A_COUNT}(?!/){YEAR}", one.span)
-        if later and text.unread[later.start("day")] != "\x00":
+        if later and text.unread[later.start("day")] != READ:
             yield taken(later, day(later["day"]))
     yield from found
     for match in text.find(
-        rf"\b(?:the|on|until|back|returning) (?P<day>\d\d?(?:st|nd|rd|th))\b(?! (?:floor|time|birthday|anniversary|wedding|day|night|century)){YEAR}"
+        r"\b(?:the|on|until|back|returning) (?P<day>\d\d?(?:st|nd|rd|th))\b(?! (?:floor|time|birthday"
+        rf"|anniversary|wedding|day|night|century)){YEAR}"
     ):
         yield taken(match, day(match["day"]))
     for name, (month, number) in HOLIDAYS.items() if not found else ():
@@ -228,7 +237,7 @@ def _in_a_year(
         if one.day is not None:
             return dt.date(year, one.month or 0, one.day)
         return dt.date(year, one.month or 0, 1) + relativedelta(
-            day=31 if one.nth < 0 else 1, weekday=weekday(one.weekday or 0, one.nth)
+            day=31 if one.nth < 0 else 1, weekday=None if one.weekday is None else weekday(one.weekday, one.nth)
         )
 
     def next_from(since: dt.date) -> dt.date:
@@ -253,49 +262,3 @@ def _in_a_year(
         date = inside
     text.assumptions.append(f"The year is {date.year}.")
     return date
-
-
-def _read_length(text: Text) -> None:
-    counts: dict[str, list[tuple[int, Span]]] = {"day": [], "week": [], "night": [], "other": []}
-    for match in text.find(
-        r"(?<![$\d.])\b(\d+|an?)(?: (?:free|full|whole|relaxing|fun))? ?(day|night|week)s?(?: ?long)?\b(?! (?:ago|each|old|later|earlier|more|longer|shorter|out))|\bweek ?long\b"
-    ):
-        size, unit = int(match[1]) if (match[1] or "").isdigit() else 1, match[2] or "week"
-        rate = text.follows(
-            r"\d|\x00|dollars|bucks|sights?|things|attractions?|stops?|hours?|driving|meals?|person|once|twice|per|activities|places",
-            match.span(),
-        )
-        if (match[1] or "").isdigit() or (
-            not rate and (unit == "week" or text.follows(r"\bfor|\bjust|\bspend\w*", match.span()))
-        ):
-            counts[unit].append((size * 7 if unit == "week" else size + (unit == "night"), match.span()))
-    for match in text.find(r"\bdays\b[^.]{0,20}\bsay (\d+)\b|\b(?:days|duration|length): ?(\d+)\b"):
-        counts["day"].append((int(match[1] or match[2]), match.span()))
-    counts["other"] = [(days, match.span()) for words, days in LENGTHS.items() for match in text.find(rf"\b{words}\b")]
-    for match in text.find(r"\b(?:back|return\w*|home) (?:(\d+) days later|the (?:next|following) day)"):
-        counts["day"].append((int(match[1] or 1) + 1, match.span()))
-    ranged, usual = text.fields.get("days"), text.fields.pop("usual_days", None)
-    text.evidence.pop("usual_days", None)
-    if nights := text.fields.get("nights"):
-        if len(nights) == text.fields.get("visiting_city_number") and not ranged and not counts["day"]:
-            counts["day"].append((sum(nights.values()) + 1, text.evidence["nights"][0]))
-    stated = counts["day"] or counts["week"] or counts["night"] or counts["other"][:1]
-    for _, span in (one for listed in counts.values() for one in listed):
-        text.take(span)
-    if not stated:
-        if usual and not ranged:
-            text.fields["days"] = usual
-        return
-    days, span = max(stated)
-    if not ranged:
-        text.set("days", days, span)
-        if stated[0] in counts["other"] and "weekend" in text.plain[span[0] : span[1]]:
-            text.assumptions.append(f"“{text.words(span)}” is {days} days.")
-    elif days != ranged and (counts["day"] or (counts["night"] and days > 2)):
-        if abs(days - ranged) > 1:
-            raise UnclearRequest(
-                f"The dates span {ranged} days, but the request says “{text.words(span)}”. How many days?",
-                "days",
-                (str(ranged), str(days)),
-            )
-        text.assumptions.append(f"The dates span {ranged} days, which is taken over “{text.words(span)}”.")

@@ -24,7 +24,10 @@ from .text import CLAUSE_END, READ, SENTENCE_END, Span, Text
 
 ModelSource = Callable[[], LanguageModel | None]
 
-COMPANION = r"\b(?:(?:bring\w*|taking|travell?ing with|with|and|plus) (?:our|my) (?:\w+ )?([a-z]{3,})(?= ?(?:[,.!]|$|along|too|with))|(?:our|my|the) (?:\w+ )?([a-z]{3,}) (?:is|are|will be) (?:coming|joining|tagging))"
+COMPANION = (
+    r"\b(?:(?:bring\w*|taking|travell?ing with|with|and|plus) (?:our|my) (?:\w+ )?([a-z]{3,})(?= ?(?:[,.!]|$|along"
+    r"|too|with))|(?:our|my|the) (?:\w+ )?([a-z]{3,}) (?:is|are|will be) (?:coming|joining|tagging))"
+)
 KINDS = (
     ("cat", "animal"),
     ("neighbor", "person"),
@@ -33,8 +36,14 @@ KINDS = (
     ("spaniel", "animal"),
     ("bikes", "thing"),
 )
-UNREMARKABLE = rf"{any_of(f'{RELATIVES}, {CHILDREN}, {YOUNG}, adults?, years?, old, age[ds]?, young, dollars?, weeks?, weekend, planes?, flights?')}"
-MISSED = r"[$€£]\d|\b\d\d?(?::\d\d)? ?[ap]m\b|\b\d(?:\.\d)? stars?\b|\b(?:no|not|never|only)\b[^\x00]*\b(?:fly|flying|flights?|driv(?:e|ing)|taxis?)\b"
+UNREMARKABLE = any_of(
+    f"{RELATIVES}, {CHILDREN}, {YOUNG}, adults?, years?, old, age[ds]?, young, dollars?, weeks?, weekend, "
+    "planes?, flights?"
+)
+MISSED = (
+    r"[$€£]\d|\b\d\d?(?::\d\d)? ?[ap]m\b|\b\d(?:\.\d)? stars?\b|\b(?:no|not|never|only)\b[^\x00]*\b"
+    r"(?:fly|flying|flights?|driv(?:e|ing)|taxis?)\b"
+)
 APART = CLAUSE_END.replace(
     "and|", "and(?= (?:i|we|he|she|it|the|my|our|no|not|please|hates?|loves?|needs?|wants?|must|would|ha(?:s|ve))\\b)|"
 )
@@ -118,7 +127,8 @@ def _classify(text: Text, span: Span, *, whole: bool, revising: bool) -> None:
         # Beside something understood, only a thing asked of the booking counts: "a quiet hotel", "with a garden".
         asked = "|".join(subject) or "$^"
         if (booking or demanded) and re.search(
-            rf"\b(?:{asked}) (?:\x00+ )*(?:{LODGING}|{FOOD})|\b(?:with|ha(?:s|ve)|near|by|close to|offers?)(?: an?| the)? (?:{asked})\b",
+            rf"\b(?:{asked}) (?:\x00+ )*(?:{LODGING}|{FOOD})|\b(?:with|ha(?:s|ve)|near|by|close to"
+            rf"|offers?)(?: an?| the)? (?:{asked})\b",
             unread,
         ):
             text.not_enforced.append(f"{words} (not all of it was understood)")

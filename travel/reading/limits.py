@@ -6,25 +6,40 @@ from ..hours import spelled
 from .lexicon import FOOD, LODGING, MODES, any_of
 from .text import CLAUSE_END, Span, Text
 
-TIME = r"(?:(?<![\d$.:/])(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))? ?(?P<half>am|pm|in the morning|in the (?:evening|afternoon)|at night|o'?clock)?\b(?![/.]\d| ?(?:days?|nights?|hours?|people|stars?|sights?))|(?P<name>noon|midday|midnight))"
-WHEN = r"\b(?P<when>before|earlier than|after|later than|past|by|until|till|from|earliest(?: \w+){0,2}|latest(?: \w+){0,2}|at):? "
+TIME = (
+    r"(?:(?<![\d$.:/])(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))? ?(?P<half>am|pm|in the morning|in the (?:evening"
+    r"|afternoon)|at night|o'?clock)?\b(?![/.]\d| ?(?:days?|nights?|hours?|people|stars?|sights?))"
+    r"|(?P<name>noon|midday|midnight))"
+)
+WHEN = (
+    r"\b(?P<when>before|earlier than|after|later than|past|by|until|till|from"
+    r"|earliest(?: \w+){0,2}|latest(?: \w+){0,2}|at):? "
+)
 LEAVING = any_of(
-    "depart\\w*, leav\\w+, take ?off, set\\w* off, start\\w*, head\\w* out, early, mornings?, wake, up, flights?, fly, travel\\w*, road"
+    "depart\\w*, leav\\w+, take ?off, set\\w* off, start\\w*, head\\w* out, early, mornings?, "
+    "wake, up, flights?, fly, travel\\w*, road"
 )
 ARRIVING = any_of(
-    "arriv\\w+, land\\w*, get\\w* (?:in|there|back|home), be (?:in|there|back|home), reach\\w*, check\\w* in, home, back"
+    "arriv\\w+, land\\w*, get\\w* (?:in|there|back|home), be (?:in|there|back|home), "
+    "reach\\w*, check\\w* in, home, back"
 )
 THINGS = (
-    r"(?:big |major |main )?(?:sights?|attractions?|things?|activit(?:y|ies)|stops?|places?|outings?|museums?|sites?)"
+    r"(?:big |major |main )?(?:sights?|attractions?|landmarks?|things?|activit(?:y|ies)"
+    r"|stops?|places?|outings?|museums?|sites?)"
 )
 RELAXED = (
-    r"\b(?:relax\w+|leisurely|slow\w*|easy\w*|gentle|chill\w*|laid back|lazy|unhurried|low key|mellow|light)(?:,? \w+)? (?:pace|days|schedule|itinerary|tempo)\b"
-    r"|\b(?:take|taking|keep) (?:it|things|the (?:pace|days|schedule)) (?:\w+ )?(?:easy|slow\w*|relaxed|light|chill|gentle|leisurely)\b|\bpace(?::| is| should be) (?:\w+ )?(?:relaxed|slow|easy)"
+    r"\b(?:relax\w+|leisurely|slow\w*|easy\w*|gentle|chill\w*|laid back|lazy|unhurried|low key|mellow|light)"
+    r"(?:,? \w+)? (?:pace|days|schedule|itinerary|tempo)\b"
+    r"|\b(?:take|taking|keep) (?:it|things|the (?:pace|days|schedule)) (?:\w+ )?(?:easy|slow\w*|relaxed|light"
+    r"|chill|gentle|leisurely)\b|\bpace(?::| is| should be) (?:\w+ )?(?:relaxed|slow|easy)"
     r"|\b(?:not|no) (?:want to |like to |be |too |feel )*(?:rush\w*|over ?(?:pack|schedul)\w*)|\bslow paced\b"
 )
 PACKED = (
-    r"\b(?:jam |action )?(?:packed|busy|full on|intense|fast|hectic|ambitious) (?:pace|paced|days|schedule|itinerary)\b|\b(?:cram|pack|squeeze|fit|see)\w* (?:in )?as (?:much|many)|\bcram\w* (?:it|everything|a lot) in"
-    r"|\b(?:pack|fill) (?:it in|the days|our days|my days|every day)|\bkeep (?:us|me) busy|\bpace(?::| is) (?:packed|fast)|\bdays (?:\w+ ){0,2}packed"
+    r"\b(?:jam |action )?(?:packed|busy|full on|intense|fast|hectic|ambitious) (?:pace|paced|days|schedule"
+    r"|itinerary)\b|\b(?:cram|pack|squeeze|fit|see)\w* (?:in )?as (?:much|many)|\bcram\w* (?:it|everything"
+    r"|a lot) in"
+    r"|\b(?:pack|fill) (?:it in|the days|our days|my days|every day)|\bkeep (?:us|me) busy"
+    r"|\bpace(?::| is) (?:packed|fast)|\bdays (?:\w+ ){0,2}packed"
 )
 PLANNED_A_DAY = 3
 
@@ -55,7 +70,11 @@ def _take_clause_words(text: Text, span: Span, pattern: str) -> None:
 
 def _read_ratings(text: Text) -> None:
     stars = r"(?<![\d$.])([1-5](?:\.\d)?)"
-    pattern = rf"{stars}(?:\+| or (?:more|higher|better))? ?(?:stars?\b|\*|★|/5|out of 5|(?:\+ )?rat(?:ed|ings?)\b)|\b(?:rat(?:ed|ings?)|reviews?|scor\w+)(?: [a-z]+){{0,5}}:? {stars}(?![\d]|\.\d)(?: ?stars?|/5| out of 5)?\+?"
+    pattern = (
+        rf"{stars}(?:\+| or (?:more|higher|better))? ?(?:stars?\b|\*|★|/5|out of 5|(?:\+ )?rat(?:ed|ings?)\b)"
+        rf"|\b(?:rat(?:ed|ings?)|reviews?|scor\w+)(?: [a-z]+){{0,5}}:? {stars}(?![\d]|\.\d)(?: ?stars?|/5"
+        r"| out of 5)?\+?"
+    )
     for match in [
         *text.find(pattern),
         *text.find(r"(?<![\d$.])([1-4]\.\d)()(?: or (?:more|higher|better|above)|\+| and (?:up|above))"),
@@ -64,7 +83,8 @@ def _read_ratings(text: Text) -> None:
             continue
         span, rating = match.span(), float(match[1] or match[2])
         both = text.has(
-            rf"(?:{LODGING}) (?:and|or) (?:the )?(?:{FOOD})|(?:{FOOD}) (?:and|or) (?:the )?(?:{LODGING})|\beverything\b",
+            rf"(?:{LODGING}) (?:and|or) (?:the )?(?:{FOOD})|(?:{FOOD}) (?:and"
+            rf"|or) (?:the )?(?:{LODGING})|\beverything\b",
             text.sentence(span),
         )
         for scope in (text.around(span), text.sentence(span)):
@@ -130,7 +150,8 @@ def _read_times(text: Text) -> None:
 
 def _read_pace(text: Text) -> None:
     for match in text.find(
-        rf"\b(?:(\d+) ?(?:-|or|to) ?)?(\d+|a single) (?:or (more|fewer|less) )?{THINGS}(?: to (?:see|do))?(?: (?:max|tops|at most|minimum))? ?(?:(?:a|per|each|every|in a|on any|/) ?(?:full )?day|daily)\b"
+        rf"\b(?:(\d+) ?(?:-|or|to) ?)?(\d+|a single) (?:or (more|fewer|less) )?{THINGS}(?: to (?:see|do))?"
+        r"(?: (?:max|tops|at most|minimum))? ?(?:(?:a|per|each|every|in a|on any|/) ?(?:full )?day|daily)\b"
     ):
         count, clause = 1 if match[2] == "a single" else int(match[2]), text.around(match.span())
         fewest = text.has(r"\bat least\b|\bminimum\b|\bor more\b|\bno (?:fewer|less) than\b|\bmin\b", clause)

@@ -16,13 +16,22 @@ CURRENCIES = {
     "INR": r"₹|inr|rupees?",
     "CHF": r"chf|francs?",
 }
-NO_LIMIT = r"\bno (?:\w+ )?(?:budget|(?:spending |overall )?(?:limit|cap))\b|\b(?:money|cost|price|budget)(?: is|'s) (?:no|not an?) (?:object|issue|concern|problem)|\bunlimited budget|\b(?:forget|drop|remove|lift|ignore)(?: about)? the budget"
-EACH = r"(?:each|apiece|pp|a head|(?:per|a|/|for each) ?(?:person|head|adult|travell?er|man|pop|piece))\b(?! (?:night|day|meal)\b)"
+NO_LIMIT = (
+    r"\bno (?:\w+ )?(?:budget|(?:spending |overall )?(?:limit|cap))\b|\b(?:money|cost|price|budget)(?: is|'s) "
+    r"(?:no|not an?) (?:object|issue|concern|problem)|\bunlimited budget|\b(?:forget|drop|remove|lift|ignore)"
+    r"(?: about)? the budget"
+)
+EACH = (
+    r"(?:each|ea|apiece|pp|p/p|a head|(?:per|a|/|for each) ?(?:person|head|adult|travell?er|man"
+    r"|pop|piece))\b(?! (?:night|day|meal)\b)"
+)
 ASPECT_CAPS = {"lodging_cap": LODGING, "food_cap": FOOD, "transport_cap": TRANSPORT, "sights_cap": SIGHTS}
 ANY_ASPECT = "|".join(ASPECT_CAPS.values())
 TOTAL = any_of("budget\\w*, total, overall, all in, altogether, everything, whole trip, the trip")
 LINKS = any_of(
-    "that, it, total, max, or, less, under, tops, should, can, to, go, goes, going, towards?, must, be, spent, spend, is, a, per, each, day, night, person, head, pp, on, for, in, at, the, our, my, all, any, of"
+    "that, it, total, altogether, overall, combined, whole, entire, trip, most, tickets, max, or, less, "
+    "under, tops, should, can, to, go, goes, going, towards?, must, be, spent, spend, is, a, per, each, day, "
+    "night, person, head, pp, on, for, in, at, the, our, my, all, any, of"
 )
 SMALLEST_BARE = 100  # A smaller number with no currency beside it is not taken for money without other cues.
 
@@ -35,7 +44,10 @@ def read_money(text: Text, currency: str, people: int, days: int, before: float 
     own = own or "|".join(CURRENCIES.values())  # A catalogue that names no currency is taken to be in the request's.
     sign = rf"(?:{'|'.join((own, *CURRENCIES.values()))})"
     number = r"\d+(?:[.,]\d\d?\b|(?:[. ]\d{3})+\b)?"
-    amount = rf"(?P<before>(?<![a-z]){sign} ?)?(?<![\d.])(?:{number} ?(?:-|to) ?{sign}?(?=\d{{3}}))?(?P<number>{number})(?!\d|st\b|nd\b|rd\b|th\b)(?P<after> ?{sign}(?![a-z\d]))?"
+    amount = (
+        rf"(?P<before>(?<![a-z]){sign} ?)?(?<![\d.])(?:{number} ?(?:-|to) ?{sign}?"
+        rf"(?=\d{{3}}))?(?P<number>{number})(?!\d|st\b|nd\b|rd\b|th\b)(?P<after> ?{sign}(?![a-z\d]))?"
+    )
     totals: list[tuple[float, Span]] = []
     for match in text.find(amount):
         symbol, span = (match["before"] or match["after"] or "").strip(), match.span()
@@ -49,7 +61,8 @@ def read_money(text: Text, currency: str, people: int, days: int, before: float 
             continue
         if symbol and not re.fullmatch(own, symbol):
             raise UnclearRequest(
-                f"“{text.words(span)}” is not in the catalogue's currency, {currency}. What is the budget in {currency}?",
+                f"“{text.words(span)}” is not in the catalogue's currency, {currency}. "
+                f"What is the budget in {currency}?",
                 "budget",
             )
         field, total, quote = _meaning(text, span, value, people, days)
@@ -94,7 +107,7 @@ def _direction(text: Text, span: Span) -> int:
 
 
 def _meaning(text: Text, span: Span, value: float, people: int, days: int) -> tuple[str, float, Span]:
-    """Which field an amount sets, its value for the whole party and trip where that is what the field holds, and its words."""
+    """The field that an amount sets, its value in that field's terms, and its words."""
     clause = text.around(span, CLAUSE_END.replace("[,():]", "[,()]"))
     others = [
         one.span() for one in re.finditer(r"[$€£]\d+|\b\d{3,}\b", text.plain) if not span[0] <= one.start() < span[1]
@@ -108,7 +121,7 @@ def _meaning(text: Text, span: Span, value: float, people: int, days: int) -> tu
     near, quote = f"{before} {tail}", (start, span[1] + len(tail.rstrip()))
     each = bool(
         re.search(rf"^ ?(?:(?:a|per|/) ?(?:day|night) ?)?{EACH}", text.plain[span[1] : end])
-        or re.search(r"\b(?:each|everyone|per person)\b(?! (?:night|day|meal))", before)
+        or re.search(r"\b(?:each|everyone|everybody|per person|per head)\b(?! (?:night|day|meal))", before)
     )
     aspects = [field for field, words in ASPECT_CAPS.items() if re.search(words, tail)] or [
         field for field, words in ASPECT_CAPS.items() if re.search(words, before)
@@ -141,6 +154,8 @@ def _meaning(text: Text, span: Span, value: float, people: int, days: int) -> tu
         and (each or value < SMALLEST_BARE)
     ):
         return "meal_cap", value, quote
+    if text.precedes(r"(?:a|per|each|/) ?couple", span):
+        value *= max(people // 2, 1)
     daily = bool(
         re.search(r"(?:\b(?:a|per|each)|/) ?day\b", text.plain[span[1] : end][:30])
         or re.search(r"\b(?:daily|per day)\b", near)

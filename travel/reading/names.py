@@ -12,14 +12,69 @@ from .lexicon import CALENDAR, COMMON_CUISINES, FRAMING, NICKNAMES
 from .text import Span, Text
 
 LONGEST_NAME = 12  # words
-PLACE_CUE = r"\b(?:from|to|in|into|of|for|at|visit\w*|see|seeing|leav\w+|depart\w*|then|and|or|not|but|skip|avoid|do|plan|thinking|is|hit)"
+PLACE_CUE = (
+    r"\b(?:from|to|in|into|of|for|at|visit\w*|see|seeing|leav\w+|depart\w*|then|and|or|not"
+    r"|but|skip|avoid|do|plan|thinking|is|hit)"
+)
 ROUTE_CUE = r"\b(?:from|to|in|out of|visit\w*|leav\w+|depart\w*)|^|origin:|destination:"
 # City names that are also everyday words, and so need a capital letter or a cue.
 EVERYDAY = frozenset(
-    ["mission", "bend", "la", "ca", "sac", "chi", "sd", "ny", "bos", "ord", "bath", "nice", "reading", "mobile", "split", "providence", "concord", "manhattan"]
+    [
+        "mission",
+        "bend",
+        "la",
+        "ca",
+        "sac",
+        "chi",
+        "sd",
+        "ny",
+        "bos",
+        "ord",
+        "bath",
+        "nice",
+        "reading",
+        "mobile",
+        "split",
+        "providence",
+        "concord",
+        "manhattan",
+    ]
 )
 GENERIC = frozenset(
-    ["the", "of", "and", "museum", "park", "island", "state", "national", "center", "centre", "memorial", "monument", "garden", "gardens", "pool", "district", "marketplace", "market", "reserve", "preserve", "library", "cathedral", "observatory", "building", "bridge", "tower", "terminal", "beach", "collection", "plaza", "house", "mansion"]
+    [
+        "the",
+        "of",
+        "and",
+        "museum",
+        "park",
+        "island",
+        "state",
+        "national",
+        "center",
+        "centre",
+        "memorial",
+        "monument",
+        "garden",
+        "gardens",
+        "pool",
+        "district",
+        "marketplace",
+        "market",
+        "reserve",
+        "preserve",
+        "library",
+        "cathedral",
+        "observatory",
+        "building",
+        "bridge",
+        "tower",
+        "terminal",
+        "beach",
+        "collection",
+        "plaza",
+        "house",
+        "mansion",
+    ]
 )
 SIGHT_NICKNAMES = {
     "the met": "Metropolitan Museum",
@@ -160,7 +215,8 @@ def places_in(text: Text, catalogue: Catalogue, cities: Iterable[str]) -> list[M
             and not text.precedes(r"(?:is|and)\b|,", span)
         )
         cued = text.follows(
-            r"\b(?:see|seeing|visit\w*|skip\w*|miss\w*|do|hit|include|avoid|(?:go|going|been|get) to|at|no|not)(?: the)?",
+            r"\b(?:see|seeing|visit\w*|skip\w*|miss\w*|do|hit|include|avoid|(?:go|going|been"
+            r"|get) to|at|no|not)(?: the)?",
             span,
         )
         if (

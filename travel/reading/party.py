@@ -8,23 +8,52 @@ from .lexicon import CHILDREN, RELATIVES, YOUNG, any_of
 from .text import READ, Match, Span, Text
 
 PEOPLE = r"(?:people|persons?|travell?ers?|individuals?|guests?|passengers?|tourists?|members?|heads)"
-ADULTS = r"(?:adults?(?! (?:sons?|daughters?|child|kids?))|grown ?ups?|seniors?|retirees?|students?|women|men|ladies|guys|couples)"
-ADJECTIVES = r"\b(?:(?!(?:my|our|his|her|their|an?|me|i|plus|taking|bring\w*|visit\w*|see|at|no)\b|and\b|with\b|to\b|in\b|for\b|from\b|days?\b|nights?\b|cities\b|of\b|is\b|are\b|the\b)(?:[a-z]+|\d+ (?:year|month) old) ){0,2}?"
-NOT_PEOPLE = rf"(?![\d/]|[.:]\d| ?(?:\w+ )?(?:days?|nights?|weeks?|cities|hours?|stars?|sights?|meals?|am|pm|years?|dollars|{ADULTS}|{any_of(f'{CHILDREN}, {YOUNG}')})\b| ?{READ})"
+ADULTS = (
+    r"(?:adults?(?! (?:sons?|daughters?|child|kids?))|grown ?ups?|seniors?|retirees?"
+    r"|students?|women|men|ladies|guys|couples)"
+)
+ADJECTIVES = (
+    r"\b(?:(?!(?:my|our|his|her|their|an?|me|i|plus|taking|bring\w*|visit\w*|see|at|no)\b|and\b|with\b|to\b|in\b"
+    r"|for\b|from\b|days?\b|nights?\b|cities\b|of\b|is\b|are\b|the\b)(?:[a-z]+|\d+ (?:year|month) old) ){0,2}?"
+)
+NOT_PEOPLE = (
+    r"(?![\d/]|[.:]\d| ?(?:\w+ )?(?:days?|nights?|weeks?|cities|hours?|stars?|sights?|meals?|am|pm|months?|years?"
+    rf"|dollars|{ADULTS}|{any_of(f'{CHILDREN}, {YOUNG}')})\b| ?{READ})"
+)
 TOTALS = (
-    rf"\b(?:group|party|family|team|crew|gang|choir|band|class|total|household) of (\d+)\b(?! ?(?:days?|nights?|\w* ?cities|dollars)\b| {ADULTS} (?:and|with|plus))",
-    rf"\b(\d+) (?:of us|of me)\b|(?<!other )\b(\d+) ?(?:adult )?{PEOPLE}\b(?! (?:and|plus|with) \d+ (?:kid|child))|\b(\d+) \w+ (?:in )?total\b(?<!days total)(?<!nights total)",
+    r"\b(?:group|party|family|team|crew|gang|choir|band|class|total|household) of (\d+)\b(?! ?(?:days?"
+    rf"|nights?|\w* ?cities|dollars)\b| {ADULTS} (?:and|with|plus))",
+    rf"\b(\d+) (?:of us|of me)\b|(?<!other )\b(\d+) ?(?:adult )?{PEOPLE}\b(?! (?:and|plus|with) \d+ (?:kid"
+    r"|child))|\b(\d+) \w+ (?:in )?total\b(?<!days total)(?<!nights total)",
     rf"\b(?:{PEOPLE}|party(?: size)?|group(?: size)?|headcount)(?: is|:) ?(\d+)\b{NOT_PEOPLE}",
+    r"\b(?:just|only|it is) us (\d+)\b|\b(?:me|myself) (?:plus|and) (\d+)\b"
+    r"(?: (?:others|more))?(?= ?[,.!]| from| to|$)",
     rf"\b(?:we are|we will be|there (?:are|will be)|makes?(?: it| us)?) (?:now |only |just )?(\d+)\b{NOT_PEOPLE}",
 )
 LOOSE_TOTAL = rf"\bfor (\d\d?)\b{NOT_PEOPLE}"
-ALONE = r"\b(?:solo|alone|by myself|on my own|(?:just|only) (?:me|myself)(?! and|, my| plus| with)|(?:single|lone|sole|an?) (?:person|travell?er|individual|adult)(?! (?:who|with))|myself only)\b"
-TWO = r"\b(?:a (?:married |retired |young )?couple(?! of)|a pair|a duo|honeymoon\w*|newlyweds|both of us|couple's|couples (?:trip|getaway)|(?:retired|married|young|older) couple|s?he and i|me and (?:him|her))\b"
-MEMBER = rf"(?:\b(?P<owner>my|our|the|his|her|their|a|an) )?(?:\b(?P<count>\d+) (?!(?:year|month)s? old)(?:of (?:my|our) )?)?(?P<traits>{ADJECTIVES})(?P<who>{any_of(f'{RELATIVES}, {CHILDREN}, {YOUNG}')}|\b{ADULTS}\b|\b\d+ (?:year|month) olds?\b(?! (?:twins|triplets|son|daughter|boy|girl|kid|child|grand|nie|neph)))"
+ALONE = (
+    r"\b(?:solo|alone|by myself|on my own|(?:just|only) (?:me|myself)(?! and|, my| plus| with)|(?:single|lone|sole"
+    r"|an?) (?:person|travell?er|individual|adult)(?! (?:who|with))|myself only)\b"
+)
+TWO = (
+    r"\b(?:a (?:married |retired |young )?couple(?! of)|a pair|a duo|honeymoon\w*|newlyweds|both of us|couple's"
+    r"|couples (?:trip|getaway)|(?:retired|married|young|older) couple|s?he and i|me and (?:him|her))\b"
+)
+MEMBER = (
+    r"(?:\b(?P<owner>my|our|the|his|her|their|a|an) )?(?:\b(?P<count>\d+) (?!(?:year|month)s? old)(?:of (?:my"
+    rf"|our) )?)?(?P<traits>{ADJECTIVES})(?P<who>{any_of(f'{RELATIVES}, {CHILDREN}, {YOUNG}')}|\b{ADULTS}\b"
+    r"|\b\d+ (?:year|month) olds?\b(?! (?:twins|triplets|son|daughter|boy|girl|kid|child|grand|nie|neph)))"
+)
 KNOWN_SIZES = {"parents": 2, "grandparents": 2, "in laws": 2, "folks": 2, "twins": 2, "triplets": 3}
-ELSEWHERE = r"\b(?:visit\w*|see|seeing|meet\w*|without|leaving|at|from|no|not (?:bringing|taking|travell?ing with)|suitable for|allow\w*|accept\w*|permit\w*|welcom\w+|accommodate)(?: any)?"
+ELSEWHERE = (
+    r"\b(?:visit\w*|see|seeing|meet\w*|without|leaving|at|from|no|not (?:bringing|taking|travell?ing with)"
+    r"|suitable for|allow\w*|accept\w*|permit\w*|welcom\w+|accommodate)(?: any)?"
+)
 JOINED = r"\b(?:and|with|plus|taking|take|bring\w*|for|accompanied by)|[,(:]"
-STAYS_HOME = r"'s\b|' |(?:is|are|will be) (?:staying|not coming|at home|with)|will (?:stay|not)|can not (?:come|make)|lives?\b|(?:at|stays?) home"
+STAYS_HOME = (
+    r"'s\b|' |(?:is|are|will be) (?:staying|not coming|at\b|away|with)|will (?:stay|not)"
+    r"|can not (?:come|make)|lives?\b|(?:at|stays?) home"
+)
 
 
 class _Member(NamedTuple):
@@ -48,7 +77,9 @@ def read_party(text: Text, before: int | None = None) -> None:
     if totals:
         sizes = {_first_number(match) for match in totals}
         largest = max(totals, key=_first_number)
-        extra = text.follows(r"\b(?:me|myself|i) (?:and|plus)", largest.span())
+        extra = text.follows(r"\b(?:me|myself|i) (?:and|plus)", largest.span()) or largest[0].startswith(
+            ("me", "myself")
+        )
         if len(sizes) > 1 and not any(
             text.precedes(r"(?:is|are|has|have|do|does|can|will|want|need|like|love)s?\b", match.span())
             for match in totals
@@ -91,7 +122,7 @@ def _members(text: Text) -> list[_Member]:
         if (
             text.follows(ELSEWHERE, span)
             or text.precedes(STAYS_HOME, span)
-            or text.precedes(r"'? ?(?:friendly|trip|getaway|weekend|under \d)", span)
+            or (not match["count"] and text.precedes(r"'? ?(?:friendly|trip|getaway|weekend|under \d)", span))
         ):
             continue
         listed = text.follows(JOINED, span) or text.precedes(
@@ -108,7 +139,8 @@ def _members(text: Text) -> list[_Member]:
             continue
         plural = who == "children" or who.endswith("ren") or (who.endswith("s") and who not in ("boss", "missus"))
         spelled = text.precedes(
-            r"\((\d+) of them|\((?:ages? |aged )?(\d+(?:(?:, | and |, and )\d+)+)|,? (?:ages?|aged) (\d+(?:(?:, | and |, and )\d+)+)",
+            r"\((\d+) of them|\((?:ages? |aged )?(\d+(?:(?:, | and |, and )\d+)+)"
+            r"|,? (?:ages?|aged) (\d+(?:(?:, | and |, and )\d+)+)",
             span,
         )
         ages = spelled and (int(spelled[1]) if spelled[1] else len(re.findall(r"\d+", spelled[2] or spelled[3])))
@@ -143,19 +175,21 @@ def _count(text: Text, members: list[_Member]) -> int:
         )
     everything = 0, len(text.plain)
     counted = sum(one.size or 0 for one in members)
-    young = rf"{any_of(f'{CHILDREN}, {YOUNG}, sons?, daughters?, twins, triplets, teens?, teenagers?, boys?, girls?')}|.* olds?"
+    young = any_of(
+        f"{CHILDREN}, {YOUNG}, sons?, daughters?, twins, triplets, teens?, teenagers?, boys?, girls?, .* olds?"
+    )
     adults = [
         one
         for one in members
         if re.fullmatch(ADULTS, one.who) or (one.who == "parents" and text.plain[one.span[0]].isdigit())
     ]
     if adults:  # They include the speaker and whichever adults are named.
-        return sum(one.size or 0 for one in members if one in adults or re.fullmatch(young, one.who))
+        counted = sum(one.size or 0 for one in members if one in adults or re.fullmatch(young, one.who))
+        return counted + bool(text.follows(r"\b(?:me|myself|i) (?:and|plus|with)", adults[0].span))
     first = members[0].span
     speaker = text.has(r"\b(?:and|with|plus) (?:i|me|myself)\b|\b(?:i|me|myself)(?:,| and| plus| with)", everything)
     if not speaker and (
-        (re.match(r"\d", text.plain[first[0] :])
-        and not text.follows(r"\bwith|\btaking|\bbringing|\bmy|\band", first))
+        (re.match(r"\d", text.plain[first[0] :]) and not text.follows(r"\bwith|\btaking|\bbringing|\bmy|\band", first))
         or text.precedes(r"(?:and \w+ )?here\b", first)
     ):
         return counted  # "three friends", of whom the speaker is one
@@ -190,8 +224,9 @@ def _change(text: Text, members: list[_Member]) -> tuple[int, Span] | None:
 def _read_children(text: Text) -> list[Span]:
     """Children are taken to be under 10 unless their ages say otherwise. The words stay unread, to be counted."""
     ages_pattern = (
-        r"\b(\d+(?:(?:, |,? and )\d+)*(?= years? olds)|\d+) years? olds?\b|\b(?:son|daughter|kids?|child|children|grand\w+|twins|boys?|girls?|niece|nephew)\b,? ?\(?(?:\d of them, )?(?:s?he is |they are |are |is |aged? |ages |who (?:are|is) |,)*(\d\d?(?:(?:, | and |, and )\d\d?)*)\b"
-        + NOT_PEOPLE
+        r"\b(\d+(?:(?:, |,? and )\d+)*(?= years? olds)|\d+) years? olds?\b|\b(?:son|daughter|kids?|child"
+        r"|children|grand\w+|twins|boys?|girls?|niece|nephew)\b,? ?\(?(?:\d of them, )?(?:s?he is |they are "
+        r"|are |is |aged? |ages |who (?:are|is) |,)*(\d\d?(?:(?:, | and |, and )\d\d?)*)\b" + NOT_PEOPLE
     )
     aged = [
         (int(age), match.span())
@@ -201,7 +236,8 @@ def _read_children(text: Text) -> list[Span]:
     spans = [
         match.span()
         for match in text.find(
-            rf"{any_of(YOUNG)}|\b\d+ months? old|\bunder (?:the age of |age )?(?:10|[1-9])s?\b(?! ?(?:hours?|stars?|am|pm|dollars|days?|\.\d))"
+            rf"{any_of(YOUNG)}|\b\d+ months? old|\bunder (?:the age of |age )?(?:10|[1-9])s?\b"
+            r"(?! ?(?:hours?|stars?|am|pm|dollars|days?|\.\d))"
         )
     ]
     spans += [span for age, span in aged if age < 10]
@@ -214,7 +250,9 @@ def _read_children(text: Text) -> list[Span]:
     ]
     for span in spans + unsure:
         away = text.precedes(
-            r"(?:is|are|will be) (?:staying|not coming|at home|with)|will (?:stay|not)|(?:at|stays?) home|free\b", span
+            r"(?:is|are|will be) (?:staying|not coming|at\b|away|off|grown|with)|will (?:stay"
+            r"|not)|(?:at|stays?) home|free\b",
+            span,
         ) or text.follows(r"\bleav\w+ (?:the|our|my)", span)
         if (
             away

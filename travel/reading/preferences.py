@@ -7,27 +7,48 @@ from ..cells import folded
 from .lexicon import COMMON_CUISINES, CUISINE_WORDS, FOOD, INDIFFERENT, LODGING, MODES, PETS, any_of
 from .text import SENTENCE_END, Span, Text
 
-DWELLING = r"(?:rooms?|homes?|houses?|apartments?|apts?|places?|flats?|units?|condos?|cottages?|propert(?:y|ies)|accommodations?|lodgings?|rentals?|airbnbs?|spaces?)"
+DWELLING = (
+    r"(?:rooms?|homes?|houses?|apartments?|apts?|places?|flats?|units?|condos?|cottages?|propert(?:y|ies)"
+    r"|accommodations?|lodgings?|rentals?|airbnbs?|spaces?)"
+)
 ROOMS = {
-    "entire room": rf"\b(?:entire|whole|full|complete)(?:,? (?:and )?(?:private|non shared|pet friendly|hotel))? {DWELLING}|\b{DWELLING} (?:all )?(?:to|for) (?:ourselves|myself)|\b(?:our|my) own (?!room){DWELLING}|\b(?!room){DWELLING} of (?:our|my) own|\broom(?: type)?: ?entire",
-    "private room": r"\bprivate(?:,? (?:and )?(?:non shared|hotel|pet friendly))? (?:bed)?rooms?|\b(?:my|our) own (?:bed)?rooms?|\brooms? of (?:my|our) own|\broom(?: type)?: ?private|\brooms? (?:\w+ ){1,3}private\b|\bprivate (?:accommodations?|lodgings?)",
-    "shared room": r"\b(?:un)?shar(?:ed|ing|e)\b(?! (?:the|a) (?:cost|bill|driving|budget|car))|\bdorm\w*|\bhostel (?:bed|bunk)s?|\bbunk(?: beds?)?\b",
+    "entire room": r"\b(?:entire|whole|full|complete)(?:,? (?:and )?(?:private|non shared"
+    rf"|pet friendly|hotel))? {DWELLING}"
+    rf"|\b{DWELLING} (?:all )?(?:to|for) (?:ourselves|myself)|\b(?:our|my) own (?!room){DWELLING}"
+    rf"|\b(?!room){DWELLING} of (?:our|my) own|\broom(?: type)?: ?entire",
+    "private room": r"\bprivate(?:,? (?:and )?(?:non shared|hotel|pet friendly))? (?:bed)?rooms?"
+    r"|\b(?:my|our) own (?:bed)?rooms?|\brooms? of (?:my|our) own|\broom(?: type)?: ?private"
+    r"|\brooms? (?:\w+ ){1,3}private\b|\bprivate (?:accommodations?|lodgings?)",
+    "shared room": r"\b(?:un)?shar(?:ed|ing|e)\b(?! (?:the|a) (?:cost|bill|driving|budget|car))|\bdorm\w*"
+    r"|\bhostel (?:bed|bunk)s?|\bbunk(?: beds?)?\b",
 }
 NEEDS = {
-    "smoking": r"\bsmok(?:e|es|ing|ers?)\b(?! house(?! rule))|\bcigar\w*|\blight up\b",
+    "smoking": r"\bsmok(?:e|es|ing|ers?)\b(?! house(?! rule))|\bcigar\w*|\bvap(?:e|es|ing)\b|\blight up\b",
     "parties": (
-        r"\bparties\b|\bpartying\b|\bparty friendly|\b(?:throw|host|hold|hav|allow|permit|plan)\w* (?:a |an |the )?(?:\w+ ){0,2}(?:party|celebration|bash|get together)\b(?! of)"
+        r"\bparties\b|\bpartying\b|\bparty friendly|\b(?:throw|host|hold|hav|allow|permit|plan)\w* (?:a |an "
+        r"|the )?(?:\w+ ){0,2}(?:party|celebration|bash|get together|shindig|rager|gathering)\b(?! of)"
         r"|\bto party\b|\bparty (?:people|animals|house|allowed|at the)"
     ),
-    "visitors": r"\bvisitors?\b|\bvisitations?\b|\b(?:outside|allow\w*|permit\w*|invit\w+|receiv\w+|entertain\w*|host\w*|welcom\w+) guests\b|\bguests (?:are |be )?(?:allowed|permitted|welcome)|\b(?:friends?|people|guests|anyone|family|relatives|company|cousins?) (?:\w+ ){0,3}(?:over\b(?! \w)|over (?:to|for|at|in)\b|(?:drop|stop|com|swing)\w* by)",
+    "visitors": r"\bvisitors?\b|\bvisitations?\b|\b(?:outside|allow\w*|permit\w*|invit\w+"
+    r"|receiv\w+|entertain\w*|host\w*"
+    r"|welcom\w+) guests\b|\bguests (?:are |be )?(?:allowed|permitted|welcome)|\b(?:friends?|people|guests"
+    r"|anyone|family|relatives|company|cousins?) (?:\w+ ){0,3}(?:over\b(?! \w)|over (?:to|for|at|in)\b|(?:drop"
+    r"|stop|com|swing|pop)\w* (?:by|round|around)|(?:come|can|will) (?:and |to )?visit)",
 }
-LEFT_BEHIND = r"(?:is|are|will be|'s)? ?(?:staying|stays|not coming|not joining|at home|home|with (?:a|the|my|our)|boarded|being|going to (?:a|the) kennel)|will (?:stay|not)"
+LEFT_BEHIND = (
+    r"(?:is|are|will be|'s)? ?(?:staying|stays|not coming|not joining|at home|home|with (?:a|the|my|our)"
+    r"|boarded|being|going to (?:a|the) kennel)|will (?:stay|not)"
+)
 REPEATS = (
-    r"\brepeat\w*|\b(?:same|a|any) (?:restaurants?|places?|sights?|spots?|attractions?|things?)(?: \w+){0,3} (?:twice|again|more than once)"
-    r"|\brevisit\w*|\bgo\w* back to (?:the same|a) \w+|\bthe same (?:restaurants|places|sights|spots)|\b(?:places|things|somewhere) twice"
+    r"\brepeat\w*|\b(?:same|a|any) (?:restaurants?|places?|sights?|spots?|attractions?|things?)"
+    r"(?: \w+){0,3} (?:twice|again|more than once)"
+    r"|\brevisit\w*|\bgo\w* back to (?:the same|a) \w+|\bthe same (?:restaurants|places|sights"
+    r"|spots)|\b(?:places|things|somewhere) twice"
 )
 CHOSEN = any_of(
-    "only, want, wants, prefer\\w*, rather, must, will, going to, let's, lets, (?:am|are), would like, like to, insist\\w*, (?:has|have|needs?) to, both ways, the whole way, all the way, every leg, please, by, take, taking, own, our, my, stick"
+    "only, want, wants, prefer\\w*, rather, must, will, going to, let's, lets, (?:am|are), would like, "
+    "like to, insist\\w*, (?:has|have|needs?) to, both ways, the whole way, all the way, every leg, please, "
+    "by, take, taking, own, our, my, stick"
 )
 
 
@@ -104,8 +125,10 @@ def _read_house_rules(text: Text) -> None:
     for (span, need), negated in zip(found, text.polarities([span for span, _ in found], denied), strict=True):
         clause = text.around(span)
         if need == "pets" and (
-            (text.follows(r"\b(?:hot|corn|loves?|likes?|adores?|about|into|with|see|science|research|big)", span)
-            and not text.follows(r"\bwith", span))
+            (
+                text.follows(r"\b(?:hot|corn|loves?|likes?|adores?|about|into|with|see|science|research|big)", span)
+                and not text.follows(r"\bwith", span)
+            )
             or text.precedes(r"(?:lovers?|person|people|shows?|cafes?|parks?)\b", span)
         ):
             continue
@@ -125,7 +148,10 @@ def _read_cuisines(text: Text, catalogue: Catalogue) -> None:
         if found := known.get(cuisine.lower()):
             patterns[found] += f"|{any_of(words)}"
     mentions = sorted((match.span(), cuisine) for cuisine, pattern in patterns.items() for match in text.find(pattern))
-    not_food = r"(?:history|art|culture|architecture|quarter|gardens?|language|speak\w*|airlines?|citizens?|tourists?|couple|family|heritage|painters?|revolution|impressionis\w+|and speak)\b"
+    not_food = (
+        r"(?:history|art|culture|architecture|quarter|gardens?|language|speak\w*|airlines?|citizens?|tourists?"
+        r"|couple|family|heritage|painters?|revolution|impressionis\w+|and speak)\b"
+    )
     mentions = [
         (span, cuisine)
         for span, cuisine in mentions
@@ -152,7 +178,8 @@ def _read_cuisines(text: Text, catalogue: Catalogue) -> None:
 
 def _read_transport(text: Text) -> None:
     for match in text.find(
-        r"\b(?:on the ground|overland|air ?sick\w*|aerophobi\w+|flight ?(?:free|less)|no fly|ground (?:transport\w*|travel) only|by land|could not pay me to (?:get on a plane|fly))\b"
+        r"\b(?:on the ground|overland|air ?sick\w*|aerophobi\w+|flight ?(?:free|less)|no fly"
+        r"|ground (?:transport\w*|travel) only|by land|could not pay me to (?:get on a plane|fly))\b"
     ):
         text.add("refusals", "flight", match.span(), text.around(match.span()))
     mentions = sorted((match.span(), mode) for mode, pattern in MODES.items() for match in text.find(pattern))
@@ -194,13 +221,17 @@ def _read_transport(text: Text) -> None:
         else:
             text.take(span)
             text.assumptions.append(
-                f"“{text.words(text.around(span))}” does not rule out other ways to travel; say “fly only” if it should."
+                f"“{text.words(text.around(span))}” does not rule out other ways to travel; "
+                "say “fly only” if it should."
             )
 
 
 def _is_an_interest(text: Text, span: Span) -> bool:
     """Trains and planes are also things that people love to look at."""
-    taste = r"\b(?:loves?|adores?|about|into|obsessed with|fascinated by|model|old|vintage|classic|steam|toy|antique|restor\w+|fix\w+|build\w*|collect\w*|watch\w*|used to|cable|race|sports|with (?:toy|his|her))"
+    taste = (
+        r"\b(?:loves?|adores?|about|into|obsessed with|fascinated by|model|old|vintage|classic|steam|toy|antique"
+        r"|restor\w+|fix\w+|build\w*|collect\w*|watch\w*|used to|cable|race|sports|with (?:toy|his|her))"
+    )
     if text.follows(r"\b(?:would love|like) to", span):
         return False
     past = text.has(

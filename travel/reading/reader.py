@@ -12,12 +12,13 @@ from ..errors import InputError, UnclearRequest, did_you_mean, near_matches
 from ..request import HOME_OF, Request, nested
 from ..resolve import resolved
 from ..trip import Understood
+from .cities import sort_cities
 from .dates import read_dates
 from .leftovers import ModelSource, read_leftovers
 from .limits import read_limits
 from .money import read_money
 from .party import read_party
-from .places import read_places, sort_cities
+from .places import read_places
 from .preferences import read_preferences
 from .text import Text
 

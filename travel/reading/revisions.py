@@ -6,31 +6,23 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..catalogues import Catalogue
-from ..choices import MEALS
-from ..errors import InputError, UnclearRequest
+from ..errors import InputError
 from ..request import Request
 from ..requirements import many
 from ..resolve import destination_cities, resolved
-from ..trip import Item, Trip
-from .dates import NAMES, ORDINALS, WEEKDAY, read_dates
+from ..trip import Trip
+from .cities import sort_cities
+from .dates import read_dates
+from .edits import read_edits
 from .leftovers import ModelSource, read_leftovers
 from .limits import read_limits
 from .money import read_money
 from .party import read_party
-from .places import read_places, sort_cities
+from .places import read_places
 from .preferences import read_preferences
 from .reader import Reading, attempt, checked, count, understood, with_transport
-from .text import Span, Text
+from .text import Text
 
-SLOT_WORDS = {
-    "bed": r"hotels?|rooms?|lodgings?|accommodations?|stay|airbnb|apartment|hostel|motel",
-    "transport": r"flights?|drives?|trains?|transport\w*",
-    "sight": r"sights?|attractions?|sightseeing|activit(?:y|ies)",
-    "meal": r"meals?|restaurants?",
-} | {meal: f"{meal}(?:e?s)?" for meal in MEALS}
-SWAP = r"\b(?:swap|change|replace|switch|(?:a )?different|another|somewhere else for|new|not like|hate)"
-KEEP = r"\b(?:keep\w*|(?:do )?not (?:change|touch)|leave|same|stick with|hold on to)"
-WHICH = rf"(?: (?:out|the|our|my|that|all|both|same|current|first|last|{'|'.join(ORDINALS)}|day \d+(?:'s)?|day(?:'s)?|night(?:'s)?|\w+day(?:'?s)?|\x00+))*"
 GROWING = ("house_rule", "cuisine", "must_see", "avoid_places", "avoid_cities", "avoid_cuisines", "wishes", "dislikes")
 OPPOSITES = {
     "must_see": "avoid_places",
@@ -51,10 +43,11 @@ def read_revision(
     if not words.strip() and not given:
         raise InputError("Say what should change.")
     mentions = read_places(text, catalogue, destination_cities(old, catalogue))
-    mentions = _read_edits(text, earlier, mentions)
+    mentions = read_edits(text, earlier, mentions)
     attempt(given, lambda: sort_cities(text, catalogue, mentions, known_origin=old.org, revising=True))
     for match in text.find(
-        r"\b(?:(add|extend\w*(?: \w+){0,2} by|stay)|(cut|shorten\w*(?: \w+){0,2} by|drop))? ?(\d+|an?|another)(?: (more|extra|fewer|less))? (?:day|night)s?(?: (longer|more|shorter|less))?\b"
+        r"\b(?:(add|extend\w*(?: \w+){0,2} by|stay)|(cut|shorten\w*(?: \w+){0,2} by|drop))? ?(\d+|an?|another)"
+        r"(?: (more|extra|fewer|less))? (?:day|night)s?(?: (longer|more|shorter|less))?\b"
     ):
         longer, shorter = (
             (match[1] and match[1] != "stay") or match[3] == "another" or re.search("more|extra|longer", match[0]),
@@ -77,7 +70,9 @@ def read_revision(
 
     request = resolved(old.changed(**_merged(text, earlier, old, catalogue) | given), catalogue)
     if request.requirements.rules and request.days != old.days:
-        raise InputError("Your own rules name this trip's days, so its length cannot be revised. Plan it again with them.")
+        raise InputError(
+            "Your own rules name this trip's days, so its length cannot be revised. Plan it again with them."
+        )
     fresh = understood(text, request, given)
     if not fresh and not text.withdrawn and not text.not_enforced:
         text.not_enforced.append(f"{words.strip()} (not understood)")
@@ -95,61 +90,6 @@ def read_revision(
     return Reading(
         request, standing + fresh, tuple(dict.fromkeys(assumptions)), (*earlier.not_enforced, *text.not_enforced)
     )
-
-
-def _read_edits(text: Text, earlier: Trip, cities: list) -> list:
-    """Read "swap Tuesday's dinner" and "keep the hotel". Returns the cities that were not part of such a phrase."""
-    nouns = "|".join(f"(?P<{slot}>{words})" for slot, words in SLOT_WORDS.items())
-    when = rf"(?: (?:on|for|in|of) (?:the )?(?:day \d+|\w+day|(?:first|last|{'|'.join(ORDINALS)}) (?:day|night)|\x00+(?: \x00+)*))?"
-    for match in text.find(
-        rf"(?:(?P<keep>{KEEP})|{SWAP}){WHICH} (?:{nouns})\b{when}(?! (?:under|below|to|at|within|cheap|budget|bill|costs?|short))"
-    ):
-        slot, span = next(name for name in SLOT_WORDS if match[name]), match.span()
-        named = [city for city in cities if span[0] <= city.span[0] < span[1]]
-        cities = [city for city in cities if city not in named]
-        items = [
-            item
-            for item in _on_day(text, span, earlier)
-            if _is(item, slot) and (not named or item.city == named[0].name)
-        ]
-        if not items:
-            raise UnclearRequest(f"The plan has nothing that matches “{text.words(span)}”.", "keep")
-        if match["keep"]:
-            text.set("keep", text.fields.get("keep", {}) | {item.choice: item.id for item in items}, span)
-        elif slot == "transport":
-            text.not_enforced.append(
-                f"{text.words(span)} (say what the journey should be, such as “no flights before 10am”)"
-            )
-            text.take(span)
-        elif slot in MEALS and len(items) > 1 and not match[slot].endswith("s"):
-            raise UnclearRequest(
-                f"The plan has {len(items)} of those. Say which, as in “swap {slot} on day 2”.", "avoid_places"
-            )
-        else:
-            for item in items:
-                text.add("avoid_places", item.name, span)
-    return cities
-
-
-def _is(item: Item, slot: str) -> bool:
-    return item.slot.startswith(slot) or (slot == "meal" and item.slot in MEALS)
-
-
-def _on_day(text: Text, span: Span, earlier: Trip) -> list[Item]:
-    days = earlier.itinerary
-    if match := text.has(r"\bday (\d+)", span):
-        days = [day for day in days if day.number == int(match[1])]
-    elif match := text.has(WEEKDAY.replace(r")\b", r")(?:'?s)?\b"), span):
-        days = [day for day in days if day.date.weekday() == NAMES.weekday(match["weekday"][:3])]
-        if len(days) > 1:
-            raise UnclearRequest(
-                f"The trip has {len(days)} such weekdays. Give the day's number, as in “day {days[0].number}”.",
-                "avoid_places",
-            )
-    elif match := text.has(rf"\b(last|{'|'.join(ORDINALS)}) (day|night)?", span):
-        days = days[:-1] if match[2] == "night" else days
-        days = days[-1:] if match[1] == "last" else days[ORDINALS.index(match[1]) :][:1]
-    return [item for day in days for item in day.items]
 
 
 def _merged(text: Text, earlier: Trip, old: Request, catalogue: Catalogue) -> dict[str, Any]:

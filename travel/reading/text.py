@@ -21,10 +21,61 @@ SENTENCE_END = r"(?<!\d)\.|\.(?!\d)|[!?;\n|]"
 CLAUSE_END = rf"{SENTENCE_END}|[,():]| - |" + any_of(
     "and, but(?<!anything but)(?<!anywhere but), so, because, though, although, while, however, plus, since"
 )
+BETWEEN_MEMBERS = r"(?: food)?(?:[ ,/]|\b(?:and|or|nor|the|any|by|a)\b)*"
 UNITS = "one|two|three|four|five|six|seven|eight|nine"
-SMALL = rf"(?:twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)(?:[ -](?:{UNITS}))?|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen|{UNITS}"
+SMALL = (
+    rf"(?:twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)(?:[ -](?:{UNITS}))?|ten|eleven|twelve"
+    rf"|(?:thir|four|fif|six|seven|eigh|nine)teen|{UNITS}"
+)
 HUNDREDS = rf"(?:{SMALL}|a) hundred(?: (?:and )?(?:{SMALL}))?|{SMALL}"
-OFTEN_MISSPELT = ["january", "february", "april", "august", "september", "october", "november", "december", "tuesday", "wednesday", "thursday", "saturday", "sunday", "monday", "friday", "tomorrow", "weekend", "budget", "people", "adults", "nights", "cities", "flights", "flying", "driving", "private", "entire", "smoking", "children", "husband", "daughter", "friends", "leaving", "returning", "departing", "restaurant", "restaurants", "accommodation", "licence", "italian", "mexican", "chinese", "japanese", "vietnamese", "mediterranean", "seafood"]
+OFTEN_MISSPELT = [
+    "january",
+    "february",
+    "april",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+    "tuesday",
+    "wednesday",
+    "thursday",
+    "saturday",
+    "sunday",
+    "monday",
+    "friday",
+    "tomorrow",
+    "weekend",
+    "budget",
+    "people",
+    "adults",
+    "nights",
+    "cities",
+    "flights",
+    "flying",
+    "driving",
+    "private",
+    "entire",
+    "smoking",
+    "children",
+    "husband",
+    "daughter",
+    "friends",
+    "leaving",
+    "returning",
+    "departing",
+    "restaurant",
+    "restaurants",
+    "accommodation",
+    "licence",
+    "italian",
+    "mexican",
+    "chinese",
+    "japanese",
+    "vietnamese",
+    "mediterranean",
+    "seafood",
+]
 SHORT_FORMS = {
     "ppl": "people",
     "pax": "people",
@@ -128,7 +179,7 @@ REWRITES: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
         lambda match: {"re": " are", "m": " am", "ve": " have", "ll": " will", "d": " would"}[match[1]],
     ),
     (
-        r"\b(it|he|she|that|there|what|who|either|flying|driving|money|budget|everything|everyone|nobody)'s\b",
+        r"\b(it|he|she|that|there|what|who|either|flying|driving|money|budget|everything|everyone|nobody|everybody|mine|ours)'s\b",
         lambda match: f"{match[1]} is",
     ),
     (rf"\b(?:{'|'.join(SHORT_FORMS)})\b", lambda match: SHORT_FORMS[match[0]]),
@@ -163,6 +214,7 @@ class Text:
         for pattern, replacement in REWRITES:
             self._rewrite(pattern, replacement)
         self.unread = self.plain
+        self._known_boundaries: dict[str, list[Span]] = {}
         self.fields: dict[str, Any] = {}
         self.evidence: dict[str, list[Span]] = {}
         self.withdrawn: list[tuple[str, Any]] = []  # Values that the text says are not required.
@@ -213,7 +265,7 @@ class Text:
         )
 
     def _boundaries(self, boundary: str) -> list[Span]:
-        known = self.__dict__.setdefault("_known_boundaries", {})
+        known = self._known_boundaries
         if boundary not in known:
             known[boundary] = [match.span() for match in compiled(boundary).finditer(self.plain)]
         return known[boundary]
@@ -243,17 +295,28 @@ class Text:
         before = self.before(span)
         if negations := list(compiled(NEGATION).finditer(before)):
             return not compiled(REVERSAL).search(before, negations[-1].end())
-        return bool(compiled(RULED_OUT).match(self.after(span).lstrip()))
+        return self._refused_after(span)
 
     def polarities(self, spans: list[Span], negated: Callable[[Span], bool] | None = None) -> list[bool]:
         """Whether each is negated. The members of a list, such as "no X, Y or Z", share its polarity."""
         found: list[bool] = []
         for number, span in enumerate(spans):
-            listed = number and re.fullmatch(
-                r"(?: food)?(?:[ ,/]|\b(?:and|or|nor|the|any|by|a)\b)*", self.plain[spans[number - 1][1] : span[0]]
-            )
+            listed = number and re.fullmatch(BETWEEN_MEMBERS, self.plain[spans[number - 1][1] : span[0]])
             starts_anew = (
                 listed and listed[0].strip() == "," and self.precedes(r"(?:food )?(?:is|are|would|please|only)\b", span)
             )
             found.append(found[-1] if listed and not starts_anew else (negated or self.negated)(span))
+        # In "X and Y are out", the refusal stands after the last of the list.
+        for number in range(len(spans) - 1, 0, -1):
+            if re.fullmatch(
+                BETWEEN_MEMBERS, self.plain[spans[number - 1][1] : spans[number][0]]
+            ) and self._refused_after(spans[number]):
+                found[number] = found[number - 1] = True
         return found
+
+    def _refused_after(self, span: Span) -> bool:
+        taken_back = re.search(
+            r"\b(?:none of (?:that|those|it)|never again|so (?:skip|avoid) (?:it|that|those|them))",
+            self.after(span, SENTENCE_END),
+        )
+        return bool(compiled(RULED_OUT).match(self.after(span).lstrip()) or taken_back)
