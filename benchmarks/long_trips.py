@@ -46,7 +46,7 @@ def growth(planners: dict[str, Planner], plot: Path | None) -> None:
 def batching(shared: Planner, count: int) -> None:
     planners = {
         name: Planner(shared.catalogue, planner="himap", model=shared.model, tune={"together": size})
-        for name, size in (("in one batch", 16), ("one after another", 1))
+        for name, size in (("in one batch", 8), ("one after another", 1))
     }
     seconds = dict.fromkeys(planners, 0.0)
     for case in [case for case in cases() if case.row["days"] == 7][::3][:count]:

@@ -1,5 +1,6 @@
 """The entry point: the commands, and the one place where errors become exit codes."""
 
+import gc
 import logging
 import os
 import sys
@@ -32,6 +33,8 @@ def run() -> None:
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     # numpy's own threads would compete with llama.cpp's, and take time to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Catalogues are many small objects without cycles, which the default settings would scan again and again.
+    gc.set_threshold(200_000, 20, 100)
     try:
         app()
     except Exception as error:
@@ -44,3 +47,5 @@ def run() -> None:
             raise
         print(f"Error: {one_line(str(error)) or 'out of memory'}", file=sys.stderr)
         sys.exit(BAD_INPUT)
+    finally:
+        gc.freeze()  # Spares the last collection, at exit.

@@ -41,7 +41,7 @@ class Question(NamedTuple):
 
 class Proposer(Protocol):
     def session(self) -> AbstractContextManager[Any]:
-        """Entered once for each plan."""
+        """Entered around each run of questions that belong together."""
         ...
 
     def propose(self, questions: Sequence[Question], random: Random) -> Sequence[int]:

@@ -42,7 +42,7 @@ def plan_himap(skeletons: Iterable[Skeleton], settings: Settings, proposer: Prop
     run = _Run(settings, proposer)
     with proposer.session():
         chosen = run.coordinate(candidates)
-        picks = run.execute(chosen)
+    picks = run.execute(chosen)
     return finish(found, chosen.problem, picks, list(run.agents.values()), run.trace)
 
 
@@ -100,7 +100,8 @@ class _Run:
             works = [
                 self._executor(agent, monitor, deficits) for agent in agents[first : first + self._settings.together]
             ]
-            run_together(works, self._proposer, self._random, self._settings)
+            with self._proposer.session():  # Ending it frees the model's cache, which speeds up the next wave.
+                run_together(works, self._proposer, self._random, self._settings)
         return deficits
 
     def _executor(self, agent: Agent, monitor: Monitor, deficits: list[Deficit]) -> Work:

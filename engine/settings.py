@@ -39,7 +39,7 @@ class Settings:
     merge_order: tuple[str, ...] = ()
     retries: int = 2
     reserve: float = 0.1
-    together: int = 16
+    together: int = 8
 
     def solve(self, problem: Problem, *, quickly: bool = False, **how: Any) -> Solution:
         """`solve_problem` with these settings."""

@@ -54,7 +54,7 @@ class Case:
             for kind in ("stay", "restaurant", "sight")
         }
         records["roads"] = [road for ends, road in catalogue.roads.items() if set(ends) <= set(cities)]
-        records["services"] = list(catalogue.timetable.among(cities, dates))
+        records["services"] = list(catalogue.timetable.between(cities, cities, dates))
         settings = {
             "regions": {
                 name: kept

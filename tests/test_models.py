@@ -99,7 +99,7 @@ def test_scores_that_depend_on_no_request_are_kept_and_a_damaged_cache_is_done_w
 
 
 def test_the_model_knows_a_breed_that_the_reader_does_not(model):
-    text = "From Denver to Dallas, March 12-14. Our greyhounds are coming."
+    text = "From Denver to Dallas, March 12-14. Our lizard is coming."
     assert Planner(model=model, planner="exact").plan(text).request.local_constraint.house_rule == "pets"
     assert Planner(model="none", planner="exact").plan(text).not_enforced
 

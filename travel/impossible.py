@@ -227,12 +227,11 @@ class Impossible:
 
     def _other_trips(self) -> Iterator[tuple[float, str, Request]]:
         request, timetable = self._request, self._offer.catalogue.timetable
+        cities = request.home, *self._offer.cities
         for shift in DATE_SHIFTS:
             dates = [date + dt.timedelta(days=shift) for date in request.date]
             # On dates with no services, a trip has only the roads that it already had.
-            if dates[0] < dt.date.today() <= request.date[0] or not list(
-                timetable.among((request.home, *self._offer.cities), dates)
-            ):
+            if dates[0] < dt.date.today() <= request.date[0] or not list(timetable.between(cities, cities, dates)):
                 continue
             if moved := self._works(date=dates):
                 yield NEW_DATE + abs(shift) / 100, f"start on {dated(dates[0])}", moved

@@ -95,7 +95,7 @@ def _journey(choice: str, leg: Row) -> Item:
         ends=spelled(out["arrives"]) + (f"+{later}" if later else ""),
         minutes=sum(part["minutes"] for part in parts),
         detail=", ".join(filter(None, details)),
-        why="Chosen for its price, its length and the time that it leaves.",
+        why="A good balance of price and time.",
     )
 
 
@@ -139,6 +139,6 @@ def _why(kind: str, row: Row, offer: Offer) -> str:
     ]:
         return f"Serves the {joined(wanted)} food that you asked for."
     if kind == "sight" and not row["rating"]:
-        return f"Number {others.index(row) + 1} of the {len(others)} sights listed for {row['city']}."
+        return f"No. {others.index(row) + 1} of {len(others)} on the city's list."
     better = sum(other["score"] > row["score"] for other in others)
-    return f"Number {better + 1} of {len(others)} in {row['city']} for rating and price."
+    return f"No. {better + 1} of {len(others)} for value."

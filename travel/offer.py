@@ -106,19 +106,19 @@ class Offer:
     @cached_property
     def services(self) -> dict[tuple[int, str, str], list[Row]]:
         """Scheduled legs by day, start and end."""
-        dates, found = self.request.date, defaultdict(list)
-        day_of = {date: day for day, date in enumerate(dates, 1)}
-        for service in self.catalogue.timetable.among((self.request.home, *self.cities), dates):
-            days = (
-                [day_of.get(service.date)]
-                if service.date
-                else [day_of[date] for date in dates if service.runs_on(date)]
-            )
-            row = rows.service_row(service, self.party, SENSIBLE)
-            # A journey may run overnight, but on any day except the last it must end in time for breakfast.
-            in_time = SENSIBLE.free_from(service.mode, service.arrives) <= DAY + SENSIBLE.windows["breakfast"].latest
-            for day in (day for day in days if day and (in_time or day == len(dates))):
-                found[day, service.start, service.end].append(row)
+        home, last, found = [self.request.home], self.request.days, defaultdict(list)
+        parts = [(home, self.cities, [1]), (self.cities, home, [last])]
+        parts += [(self.cities, self.cities, list(range(2, last)))] * (len(self.cities) > 1 and last > 2)
+        for starts, ends, days in parts:
+            dated = {self.request.date[day - 1]: day for day in days}
+            for service in self.catalogue.timetable.between(starts, ends, dated):
+                row = rows.service_row(service, self.party, SENSIBLE)
+                # A journey may run overnight, but on any day except the last it must end in time for breakfast.
+                in_time = (
+                    SENSIBLE.free_from(service.mode, service.arrives) <= DAY + SENSIBLE.windows["breakfast"].latest
+                )
+                for day in (day for date, day in dated.items() if service.runs_on(date) and (in_time or day == last)):
+                    found[day, service.start, service.end].append(row)
         return dict(found)
 
     def _one_way(self, day: int, start: str, end: str) -> list[Row]:

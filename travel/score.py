@@ -53,6 +53,7 @@ def _standing(choices: Choices, stops: int) -> Objective:
             *(Preference(Filter((meal,), Test("light", "==", False)), ODD_MEAL) for meal in later),
             Preference(Guard(legs[day - 1], staying, (Relation(first, "area", "==", second, "area"),)), CHANGE_OF_AREA),
             Preference(Guard(legs[day - 1], moving, (Linear(total((first, second, third)), 0, 2),)), RUSHED_DAY),
+            Preference(Relation(later[0], "cuisines", "!=", later[1], "cuisines"), ODD_MEAL),
             Preference(Relation(second, "area", "==", third, "area"), CHANGE_OF_AREA),
         ]
         if 1 < day < choices.days:

@@ -66,8 +66,10 @@ class Record(NamedTuple):
 
     def optional(self, column: str, parse: Callable[[str], Parsed]) -> Parsed | None:
         text = self.text(column)
+        if not text or (column != "name" and text.casefold() in UNKNOWN):
+            return None
         try:
-            return None if text.casefold() in (("",) if column == "name" else UNKNOWN) else parse(text)
+            return parse(text)
         except ValueError as error:
             raise self.fault(column, str(error).rstrip(".")) from None
 

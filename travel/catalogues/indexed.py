@@ -4,16 +4,15 @@ import datetime as dt
 import json
 import logging
 from collections.abc import Callable, Collection, Iterable
-from hashlib import sha256
 from pathlib import Path
 
 import polars as pl
 from filelock import FileLock
 
-from ...llm import cache_folder
 from .. import cells
 from ..errors import InputError
 from ..tabular import Columns, Sheet, parse_csv
+from .parsed import cache_file, state_of
 from .records import Service
 
 log = logging.getLogger(__name__)
@@ -39,16 +38,14 @@ class IndexedTimetable:
         self._source, self._columns, self._parse = source, columns, parse
         self._number, self._start, self._end, self._date = keys
         self._known: dict[str, list[Service]] = {}
-        stat = source.stat()
-        self._version = [INDEX_VERSION, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
-        self._file = cache_folder() / "indexes" / f"{sha256(bytes(source.resolve())).hexdigest()[:16]}.parquet"
+        self._version, self._file = [INDEX_VERSION, *state_of(source)], cache_file(source, ".parquet")
         self._file.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(self._file.with_suffix(".lock")):
             self._summary = self._stored_summary() or self._build()
 
-    def among(self, cities: Collection[str], dates: Collection[dt.date]) -> Iterable[Service]:
+    def between(self, starts: Collection[str], ends: Collection[str], dates: Collection[dt.date]) -> Iterable[Service]:
         on_dates = pl.col("day").is_between(min(dates), max(dates))
-        return self._select(on_dates & pl.col(self._start).is_in(list(cities)) & pl.col(self._end).is_in(list(cities)))
+        return self._select(on_dates & pl.col(self._start).is_in(list(starts)) & pl.col(self._end).is_in(list(ends)))
 
     def numbered(self, numbers: Collection[str]) -> dict[str, list[Service]]:
         if new := {number: list[Service]() for number in numbers if number not in self._known}:

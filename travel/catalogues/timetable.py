@@ -9,8 +9,8 @@ from .records import Service
 
 
 class Timetable(Protocol):
-    def among(self, cities: Collection[str], dates: Collection[dt.date]) -> Iterable[Service]:
-        """At least the services that run between two of `cities` on one of `dates`."""
+    def between(self, starts: Collection[str], ends: Collection[str], dates: Collection[dt.date]) -> Iterable[Service]:
+        """At least the services that run from one of `starts` to one of `ends` on one of `dates`."""
         ...
 
     def numbered(self, numbers: Collection[str]) -> dict[str, list[Service]]:
@@ -35,9 +35,9 @@ class ListedTimetable:
             self._leaving[service.start, service.date].append(service)
             self._numbered[service.number].append(service)
 
-    def among(self, cities: Collection[str], dates: Collection[dt.date]) -> Iterable[Service]:
-        ends = set(cities)
-        leaving = (self._leaving.get((city, date), ()) for city in cities for date in (*dates, None))
+    def between(self, starts: Collection[str], ends: Collection[str], dates: Collection[dt.date]) -> Iterable[Service]:
+        ends = set(ends)
+        leaving = (self._leaving.get((city, date), ()) for city in starts for date in (*dates, None))
         return [service for services in leaving for service in services if service.end in ends]
 
     def numbered(self, numbers: Collection[str]) -> dict[str, list[Service]]:

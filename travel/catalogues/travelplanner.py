@@ -8,6 +8,7 @@ from .. import cells
 from ..errors import InputError
 from ..tabular import Columns, Record, Sheet, read_csv, read_text
 from .catalogue import Catalogue
+from .parsed import Tables, kept_on_disk
 from .records import ENTIRE, PRIVATE, SHARED, Restaurant, Road, Service, Sight, Stay, local_arrival
 from .timetable import ListedTimetable, Timetable
 
@@ -61,32 +62,34 @@ def read_database(folder: Path) -> Catalogue:
             raise InputError(f"{path['regions']}, line {number}: expected a city, a tab and a state.")
         if city:
             regions.setdefault(region.strip(), []).append(city.strip())
-    return catalogue(
-        "TravelPlanner database",
-        stays=[read_csv(path["stays"], STAYS)],
-        restaurants=[read_csv(path["restaurants"], RESTAURANTS)],
-        sights=[read_csv(path["sights"], SIGHTS)],
-        timetable=_timetable(path["flights"]),
-        roads=_roads(read_csv(path["roads"], ROADS)),
-        regions=regions,
-    )
+
+    def parse() -> Tables:
+        sheets = (
+            [read_csv(path[table], columns)]
+            for table, columns in (("stays", STAYS), ("restaurants", RESTAURANTS), ("sights", SIGHTS))
+        )
+        return (*places(*sheets), _roads(read_csv(path["roads"], ROADS)))
+
+    timetable = _timetable(path["flights"])
+    # A timetable that is worth indexing leaves the other tables as the slowest part of starting.
+    others = [file for table, file in path.items() if table != "flights"]
+    tables = parse() if isinstance(timetable, ListedTimetable) else kept_on_disk(others, parse)
+    return catalogue("TravelPlanner database", tables, timetable, regions)
 
 
-def catalogue(
-    name: str,
-    *,
-    stays: Iterable[Sheet],
-    restaurants: Iterable[Sheet],
-    sights: Iterable[Sheet],
-    timetable: Timetable,
-    roads: Iterable[Road],
-    regions: Mapping[str, Iterable[str]],
-) -> Catalogue:
+def places(
+    stays: Iterable[Sheet], restaurants: Iterable[Sheet], sights: Iterable[Sheet]
+) -> tuple[list[Stay], list[Restaurant], list[Sight]]:
+    return list(_each(stays, _stay)), list(_each(restaurants, _restaurant)), list(_each(sights, _sight))
+
+
+def catalogue(name: str, tables: Tables, timetable: Timetable, regions: Mapping[str, Iterable[str]]) -> Catalogue:
+    stays, restaurants, sights, roads = tables
     return Catalogue(
         name,
-        stays=_each(stays, _stay),
-        restaurants=_each(restaurants, _restaurant),
-        sights=_each(sights, _sight),
+        stays=stays,
+        restaurants=restaurants,
+        sights=sights,
         timetable=timetable,
         roads=roads,
         regions=regions,

@@ -6,7 +6,7 @@ from ..catalogues import Catalogue
 from ..cells import folded
 from .lexicon import CALENDAR, FRAMING, MODES, NO_DATA, RELATIVES, any_of
 from .names import Mention
-from .text import READ, Text
+from .text import READ, Match, Text
 
 HOME = (
     r"\b(?:from|out of|outta|leav(?:e|es|ing)|depart\w*(?: (?:city|point))?|(?:live|living|based|located) in"
@@ -155,16 +155,23 @@ def _in_order(text: Text, stops: list[Mention], mentions: list[Mention]) -> list
     return sorted(stops, key=turn)
 
 
+def _length_of_stop(text: Text, stop: Mention, several: bool) -> Match | None:
+    """A match whose groups are the number and, if it is given, the unit."""
+    before = r"\b(\d+|a) (?:(night|day)s? )?(?:in|at)", *[r"\b(\d+) (night)s?"] * several
+    after = r"(?:for |\(|: ?)(\d+|a) (?:(night|day)s?\b|(?=[,.)]|and|then))", r"for (\d+)()(?=[,.]|$)"
+    found = [text.follows(one, stop.span) for one in before] + [text.precedes(one, stop.span) for one in after]
+    return next(filter(None, found), None)
+
+
 def _read_nights(text: Text, stops: list[Mention]) -> None:
-    nights, unit = {}, ""
-    for stop in stops:
-        match = text.follows(r"\b(\d+|a) (?:(night|day)s? )?(?:in|at)", stop.span) or text.precedes(
-            r"(?:for |\(|: ?)(\d+|a) (?:(night|day)s?\b|(?=[,.)]|and|then))", stop.span
-        )
-        match = match or text.precedes(r"for (\d+)()(?=[,.]|$)", stop.span)
-        if match and (unit := match[2] or unit):
-            nights[stop.name] = 1 if match[1] == "a" else int(match[1])
-            text.set("nights", nights, match.span(), (min(match.start(), stop.span[0]), max(match.end(), stop.span[1])))
+    names = {stop.name for stop in stops}
+    stated = [(stop, match) for stop in stops if (match := _length_of_stop(text, stop, len(names) > 1))]
+    nights, unit = {}, next((match[2] for _, match in stated if match[2]), "")
+    # In "Austin and Dallas for 8 days", the length is the whole trip's.
+    is_whole = len(stated) == 1 and len(names) > 1 and (unit == "day" or stated[0][1].start() >= stops[-1].span[1])
+    for stop, match in stated if unit and not is_whole else ():
+        nights[stop.name] = 1 if match[1] == "a" else int(match[1])
+        text.set("nights", nights, match.span(), (min(match.start(), stop.span[0]), max(match.end(), stop.span[1])))
     for match in text.find(r"\b(\d+) (night)s? (?:in )?each\b"):
         nights, unit = dict.fromkeys((stop.name for stop in stops), int(match[1])), "night"
         text.set("nights", nights, match.span())

@@ -106,6 +106,8 @@ def _mentions(text: Text, today: dt.date) -> Iterator[_Date]:
     for match in text.find(rf"(?:\b(?:this coming|this|next|coming|that|the following) )?{WEEKDAY}(?!'s)"):
         text.take(match.span())
         number = NAMES.weekday(match["weekday"][:3])
+        if text.precedes(rf"(?:to|-|through) ?{WEEKDAY}", match.span()) and found and found[0].day:
+            continue  # In "the week of May 3, Monday to Friday", the first weekday repeats the date.
         beside = (
             one
             for one in found

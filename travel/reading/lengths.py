@@ -33,10 +33,10 @@ def read_length(text: Text) -> None:
             not rate and (unit == "week" or text.follows(r"\bfor|\bjust|\bspend\w*", match.span()))
         ):
             counts[unit].append((size * 7 if unit == "week" else size + (unit == "night"), match.span()))
-    for match in text.find(r"\bdays\b[^.]{0,20}\bsay (\d+)\b|\b(?:days|duration|length): ?(\d+)\b"):
+    for match in text.find(r"\bdays\b[^.]{0,20}(?:\bsay |, (?=\d+ to be))(\d+)\b|\b(?:days|duration|length): ?(\d+)\b"):
         counts["day"].append((int(match[1] or match[2]), match.span()))
     counts["other"] = [(days, match.span()) for words, days in LENGTHS.items() for match in text.find(rf"\b{words}\b")]
-    for match in text.find(r"\b(?:back|return\w*|home) (?:(\d+) days later|the (?:next|following) day)"):
+    for match in text.find(r"\b(?:back|return\w*|home) (?:(\d+) (?:days|nights) later|the (?:next|following) day)"):
         counts["day"].append((int(match[1] or 1) + 1, match.span()))
     ranged, usual = text.fields.get("days"), text.fields.pop("usual_days", None)
     text.evidence.pop("usual_days", None)

@@ -74,16 +74,16 @@ MODES = {
     ),
     "taxi": any_of("taxis?, cabs?, ubers?, lyfts?, ride ?shares?"),
     "train": any_of("trains?, rail, amtrak"),
-    "bus": any_of("bus, buses, busses, coach(?:es)?, greyhound"),
+    "bus": any_of("bus, buses, busses, coach(?:es)?, greyhound(?!s)"),
     "ferry": any_of("ferry, ferries"),
 }
 PETS = any_of(
     "pets?, dogs?, doggos?, doggy, doggie, pups?, pupp(?:y|ies), pooch(?:es)?, mutts?, cats?, "
-    "kittens?, kitty, rabbits?, bunny, parrots?, hamsters?, "
+    "kittens?, (?<!in the )kitty, rabbits?, bunny, parrots?, hamsters?, "
     "ferrets?, guinea pigs?, beagles?, corgis?, labradors?, labs?, retrievers?, poodles?, "
     "\\w*doodles?, terriers?, spaniels?, pugs?, bulldogs?, "
     "frenchies?, husky, huskies, dachshunds?, chihuahuas?, collies?, german shepherds?, hounds?, "
-    "pit ?bulls?, schnauzers?, boxers?, whippets?, shih ?tzus?, yorkies?, rottweilers?, dalmatians?, "
+    "pit ?bulls?, schnauzers?, boxers?, whippets?, greyhounds, shih ?tzus?, yorkies?, rottweilers?, dalmatians?, "
     "shepherds?, tabby, felines?, canines?, tortoise, iguana, cockatiels?, great danes?, "
     "furry (?:friends?|companions?|family), fur bab(?:y|ies), 4 legged \\w+, (?:service|support) animals?"
 )
@@ -156,8 +156,8 @@ NICKNAMES = {
     "Indianapolis": "indy",
     "Denver": "mile high city",
     "Detroit": "motor city",
-    "California": "golden state, cali, socal, norcal, ca",
-    "Texas": "tx, lone star state",
+    "California": "californian, golden state, cali, socal, norcal, ca",
+    "Texas": "tx, texan, lone star state",
 }
 # Things that people require and that no field holds.
 NO_DATA = any_of(
@@ -191,7 +191,7 @@ DISLIKING = any_of(
     "hates?(?! to miss), dislikes?, detests?, loathes?, bores?, bored, boring, can not stand, "
     "not (?:\\w+ )?(?:\\w+ )?(?:fans?|into|keen|interested|like|enjoy|care for|thing|big on), "
     "no interest, steer clear, stay away, avoid\\w*, skip, nothing, no, spare (?:me|us), depress\\w*, "
-    "creeps?, freaks? (?:me|us), annoy\\w*, not really, not much (?:of|for), turn off, sick of, tired of, "
+    "creeps?, freaks? (?:me|us), annoy\\w*, not really, not 1 for, not much (?:of|for), turn off, sick of, tired of, "
     "rather not, zero interest"
 )
 # Words that frame a request and state nothing by themselves.

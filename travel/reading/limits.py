@@ -150,13 +150,15 @@ def _read_times(text: Text) -> None:
 
 def _read_pace(text: Text) -> None:
     for match in text.find(
-        rf"\b(?:(\d+) ?(?:-|or|to) ?)?(\d+|a single) (?:or (more|fewer|less) )?{THINGS}(?: to (?:see|do))?"
+        rf"\b(?:(\d+) ?(?:-|or|to|and) ?)?(\d+|a single) (?:or (more|fewer|less) )?{THINGS}(?: to (?:see|do))?"
         r"(?: (?:max|tops|at most|minimum))? ?(?:(?:a|per|each|every|in a|on any|/) ?(?:full )?day|daily)\b"
     ):
         count, clause = 1 if match[2] == "a single" else int(match[2]), text.around(match.span())
         fewest = text.has(r"\bat least\b|\bminimum\b|\bor more\b|\bno (?:fewer|less) than\b|\bmin\b", clause)
         if fewest and count > PLANNED_A_DAY:
             text.not_enforced.append(f"{text.words(clause)} (a day holds at most {PLANNED_A_DAY} sights)")
+        if match[1] and 1 < int(match[1]) <= PLANNED_A_DAY and text.follows(r"\bbetween", match.span()):
+            text.set("fewest_sights", int(match[1]), match.span(), clause)
         if count:
             text.set(
                 "fewest_sights" if fewest else "most_sights",

@@ -69,7 +69,7 @@ def read_money(text: Text, currency: str, people: int, days: int, before: float 
         if field != "budget":
             text.set(field, total, span, quote)
             text.take(quote)
-        elif text.follows(r"\b(?:instead of|not|was|rather than|(?:down|up) from)", span) or (
+        elif text.follows(r"\b(?:between|instead of|not|was|rather than|(?:down|up) from)", span) or (
             text.follows(r"\bfrom", span) and text.precedes("to", span)
         ):
             text.take(span)

@@ -215,7 +215,7 @@ def places_in(text: Text, catalogue: Catalogue, cities: Iterable[str]) -> list[M
             and not text.precedes(r"(?:is|and)\b|,", span)
         )
         cued = text.follows(
-            r"\b(?:see|seeing|visit\w*|skip\w*|miss\w*|do|hit|include|avoid|(?:go|going|been"
+            r"\b(?:see|seeing|visit\w*|skip\w*|miss\w*|do|hit|include|avoid|except|but|with|(?:go|going|been"
             r"|get) to|at|no|not)(?: the)?",
             span,
         )
@@ -236,9 +236,12 @@ def _spellings(catalogue: Catalogue, city: str) -> tuple[dict[str, str], dict[st
         if set(words) - FRAMING - local:
             whole.setdefault(" ".join(words), sight.name)
         telling = " ".join(word for word in words if word not in GENERIC and word not in local)
+        plain = " ".join(word for word in words if word not in ("national", "state", "historic"))
         acronym = "".join(word[0] for word in words)
         for part in {
             telling,
+            plain,
+            " ".join(words[1:]) if len(words) > 3 else "",
             " ".join(words[:-1]),
             " ".join(word for word in words if word not in local),
             "".join(words),

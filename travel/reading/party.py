@@ -10,7 +10,7 @@ from .text import READ, Match, Span, Text
 PEOPLE = r"(?:people|persons?|travell?ers?|individuals?|guests?|passengers?|tourists?|members?|heads)"
 ADULTS = (
     r"(?:adults?(?! (?:sons?|daughters?|child|kids?))|grown ?ups?|seniors?|retirees?"
-    r"|students?|women|men|ladies|guys|couples)"
+    r"|students?|women|men|dudes|bros|mates(?! of)|ladies|guys|couples)"
 )
 ADJECTIVES = (
     r"\b(?:(?!(?:my|our|his|her|their|an?|me|i|plus|taking|bring\w*|visit\w*|see|at|no)\b|and\b|with\b|to\b|in\b"
@@ -46,7 +46,8 @@ MEMBER = (
 )
 KNOWN_SIZES = {"parents": 2, "grandparents": 2, "in laws": 2, "folks": 2, "twins": 2, "triplets": 3}
 ELSEWHERE = (
-    r"\b(?:visit\w*|see|seeing|meet\w*|without|leaving|at|from|no|not (?:bringing|taking|travell?ing with)"
+    r"\b(?:visit\w*|see|seeing|meet\w*|without|leaving(?: the \w+ with)?|at|from|no"
+    r"|not (?:bringing|taking|travell?ing with)"
     r"|suitable for|allow\w*|accept\w*|permit\w*|welcom\w+|accommodate)(?: any)?"
 )
 JOINED = r"\b(?:and|with|plus|taking|take|bring\w*|for|accompanied by)|[,(:]"
@@ -149,11 +150,11 @@ def _members(text: Text) -> list[_Member]:
             if match["count"]
             else KNOWN_SIZES.get(who) or ages or (None if plural else 1)
         )
-        if text.follows(r"\b(?:am|as)(?: an?)?(?: \w+)?", span) and not plural:
+        if text.follows(r"\b(?:am|as)(?: an?)?(?: \w+)?|\bsingle", span) and not plural:
             continue  # "I am a single mom" names the speaker.
         key = (
             "baby"
-            if who in ("baby", "newborn", "infant")
+            if who in ("baby", "newborn", "infant", "little 1")
             else "children"
             if plural and re.fullmatch(any_of(CHILDREN), who)
             else who

@@ -49,10 +49,13 @@ def _inside(inner: Span, outer: Span) -> bool:
 
 
 def _unwanted(text: Text, span: Span) -> bool:
+    if text.precedes(r"a (?:miss|pass|skip)\b", span):
+        return True
     if text.precedes(r"(?:is|are) (?:a must|non negotiable|essential)|yes\b", span):
         return False
     if text.has(
-        r"\bmiss\w*\b|\bwithout (?:seeing|visiting)|\bnever (?:been|seen)|\bnot (?:skip|leave)",
+        r"\bmiss\w*\b|\bwithout (?:seeing|visiting)|\b(?:never|not)(?: yet)? (?:been|seen"
+        r"|visited|done)|\bnot (?:skip|leave)",
         (text.around(span)[0], span[0]),
     ):
         return False

@@ -14,7 +14,8 @@ DWELLING = (
 ROOMS = {
     "entire room": r"\b(?:entire|whole|full|complete)(?:,? (?:and )?(?:private|non shared"
     rf"|pet friendly|hotel))? {DWELLING}"
-    rf"|\b{DWELLING} (?:all )?(?:to|for) (?:ourselves|myself)|\b(?:our|my) own (?!room){DWELLING}"
+    rf"|\b{DWELLING} (?:all |just |only )?(?:to|for) (?:ourselves|myself|(?<=just for )us"
+    rf"|(?<=all for )us)|\b(?:our|my) own (?!room){DWELLING}"
     rf"|\b(?!room){DWELLING} of (?:our|my) own|\broom(?: type)?: ?entire",
     "private room": r"\bprivate(?:,? (?:and )?(?:non shared|hotel|pet friendly))? (?:bed)?rooms?"
     r"|\b(?:my|our) own (?:bed)?rooms?|\brooms? of (?:my|our) own|\broom(?: type)?: ?private"

@@ -23,7 +23,8 @@ SHAPES = {
     "already there": (
         r"\b(?:am|are|be) (?:already|currently) (?:in|here|there)\b|\balready (?:here|there|in town)\b"
         r"|\b(?:am|are) (?:here )?in (?:\w+ ){1,3}(?:already|right now|now|at the moment)\b"
-        r"|\bjust (?:got|landed|arrived|pulled) (?:to|in|into|here)\b|\bstaycation\b|\b(?:am|are) here\b"
+        r"|\b(?:just got|got|just arrived|landed|arrived|pulled) (?:to|in|into|here)\b(?! (?:be|go|see|do|get"
+        r"|have|visit|stay|keep|leave|eat|try|spend|make)\b)|\bstaycation\b|\b(?:am|are) here\b"
         r"|\b(?:already|currently|here|stuck) in\b|\b(?:am|are) (?:a )?locals?\b|\bno (?:travel|transport\w*"
         r"|journey) (?:is )?(?:needed|required)"
     ),

@@ -192,7 +192,7 @@ REWRITES: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
         r"\b(\d+(?:\.\d+)?) ?(k|grand|thousand)\b(?! (?:canyon|forks|rapids|junction|island|total))",
         lambda match: f"{float(match[1]) * 1000:.0f}",
     ),
-    (r"(?<=[a-z])-(?=[a-z])|(?<=\d)-(?=(?:day|night|week|year|month old|person|people|star|hour|cit|way|legged))", " "),
+    (r"(?<=[a-z])-(?=[a-z])|(?<=\d)-(?=(?:day|night|week|year|month|person|people|star|hour|cit|way|legged))", " "),
     (r"\b(\d+) ?(?:yo|y/o)\b", lambda match: f"{match[1]} year old"),
     (r"\ba couple(?: of)?(?= (?:\w+ ){0,2}?(?:days|nights|weeks|friends|kids|cities|hours))", "2"),
 )

@@ -1,0 +1,26 @@
+"""What a release has stored opens, whole, in every later one. The files in formats/ are never edited."""
+
+import json
+from pathlib import Path
+
+from planloom.constraints import Problem
+from planloom.engine import solve
+from planloom.testing import Case
+from planloom.travel import Planner, Trip
+
+FORMATS = Path(__file__).parent / "formats"
+
+
+def test_a_stored_trip():
+    trip = Trip.load(FORMATS / "trip-1.json")
+    assert json.loads((FORMATS / "trip-1.json").read_text()).items() <= trip.to_dict().items()
+    assert Planner(model="none").revise(trip, "Keep it under $899.").plan == trip.plan
+
+
+def test_a_stored_problem():
+    problem = Problem.from_json((FORMATS / "problem-1.json").read_text())
+    assert len(problem.rules) == 6 and solve(problem).status == "optimal"
+
+
+def test_a_stored_case():
+    assert Case.load(FORMATS / "case-1.json").report().cost == 843
