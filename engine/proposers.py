@@ -52,6 +52,10 @@ class Wording(Protocol):
         """The start of the line on which the model names its pick."""
         ...
 
+    def number(self, slot: Slot, row: Row) -> str:
+        """What stands before a row's name as an option, if anything. Past answers omit it, or they read as a count."""
+        ...
+
     def spell(self, slot: Slot, row: Row) -> str:
         """One line that tells this row from the others on the slot's menu."""
         ...
@@ -82,6 +86,9 @@ class PlainWording:
     def cue(self, task: Task, slot: Slot) -> str:
         return "-"
 
+    def number(self, slot: Slot, row: Row) -> str:
+        return ""
+
     def spell(self, slot: Slot, row: Row) -> str:
         name = " ".join(str(row.get("name", "option")).split())[:40]
         alone = sum(other.get("name") == row.get("name") for other in slot.menu) == 1 and len(name) < 40
@@ -111,13 +118,17 @@ class ModelProposer:
         messages, reply = [*preamble, Message("user", self.wording.task(task))], ""
         for turn in question.history:
             if isinstance(turn, Answer):
-                if turn.slot in task.slots:
+                if turn.slot in task.slots and len(turn.slot.menu) > 1:
                     reply += self.wording.cue(task, turn.slot) + self._line(turn.slot, turn.row)
             else:
                 messages += [Message("assistant", reply), Message("user", self.wording.feedback(turn))]
                 reply = ""
         prompt = Prompt(tuple(messages), reply + self.wording.cue(task, question.slot), len(preamble))
-        return Ask(prompt, tuple(self._line(question.slot, row) for row in question.options), question.temperature)
+        options = (
+            f" {self.wording.number(question.slot, row)}{self._line(question.slot, row)[1:]}"
+            for row in question.options
+        )
+        return Ask(prompt, tuple(options), question.temperature)
 
     def _line(self, slot: Slot, row: Row) -> str:
         return f" {self.wording.spell(slot, row)}{END_OF_ANSWER}"

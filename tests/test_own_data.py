@@ -107,6 +107,8 @@ def test_a_workbook_with_typed_cells_gives_the_same_plan(folder, tmp_path_factor
     ("tables", "complaint"),
     [
         (edited("stays", ",110,", ",cheap,"), r"stays.csv, row 2, column 'price \(EUR\)': 'cheap' is not a number"),
+        (edited("stays", ",110,", ",#DIV/0!,"), "not a number"),
+        (edited("stays", ",110,", ",1.2k,"), "not a number"),
         (edited("stays", ",110,", ",,"), "row 2.*required"),
         (edited("stays", ",110,", ",£110,"), "in GBP, but other prices are in EUR"),
         (edited("stays", "no pets", "keine Tiere"), "row 4, column 'house rules'.*unclear"),

@@ -18,7 +18,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..constraints import ProblemError
-from ..llm import cache_folder
+from ..llm import ModelError, cache_folder
 from .catalogues import read_reference
 from .errors import InputError
 from .options import Options
@@ -169,6 +169,10 @@ def plan_row(options: Options, query: Query, from_text: bool) -> dict[str, Any]:
             )
     except (InputError, ProblemError) as error:
         trip = Trip(status="error", message=str(error), currency=catalogue.currency)
+    except (ModelError, OSError, MemoryError):
+        raise
+    except Exception as error:  # A fault of ours in one row must not cost the others.
+        trip = Trip(status="error", message=f"Planloom failed on this row, which is a bug: {error!r}")
     return trip.but(idx=query.idx, query=query.text).to_dict() | (
         {"level": query.row["level"]} if query.row.get("level") else {}
     )

@@ -12,6 +12,8 @@ from ..constraints import scaled
 MINOR_UNITS = 100
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 DAY = 24 * 60
+# What may stand beside a number without changing it. "1.2k" and "#DIV/0!" are refused.
+UNIT = r"(?:[A-Z]{0,2}[$£¥\u20a0-\u20bf]|[A-Z]{3}|(?i:eur|euros?|usd|dollars?|gbp|chf|fr\.?|kr\.?|zł|kč|km)|[円元])"
 PUNCTUATION = dict.fromkeys(map(ord, string.punctuation + "‘“”–—"), " ") | dict.fromkeys(map(ord, "'’"))
 
 
@@ -26,10 +28,10 @@ def folded(text: str) -> str:
 
 def number(text: str, decimal_mark: str | None = None) -> Decimal:
     """Read "1,234.50", "1.234,50 €" or "12,5". `decimal_mark`, if known, settles "1,234"."""
-    match = re.fullmatch(
-        r"(?:[^\w\s.,()+-]|[A-Za-z]{1,3}\.?|\s)*([+−-]?\d[\d\s.,'’]*|[+-]?[.,]\d+)(?:[^\w.,()+-]|[^\W\d_]{1,4}\.?|,-)*",
-        text,
-    )
+    plain = unicodedata.normalize("NFKC", text)
+    if re.fullmatch(r"[+-]?\d+(?:[.,]\d+)?[eE][+-]?\d\d?", plain):
+        return Decimal(plain.replace(",", "."))
+    match = re.fullmatch(rf"(?:{UNIT} ?)?([+−-]?\d[\d\s.,'’]*|[+-]?[.,]\d+)(?: ?{UNIT}|,?-)?", plain)
     if not match:
         raise ValueError(f"{text!r} is not a number")
     digits = re.sub(r"[\s'’]", "", match[1]).replace("−", "-").rstrip(".,")

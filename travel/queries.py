@@ -83,7 +83,10 @@ def read_queries(path: Path, reference: Path | None = None) -> list[Query]:
         queries.append(Query(index_of(row, position), row if isinstance(row, dict) else {}, fault))
     if reference is None:
         return queries
-    lines = [line for line in read_text(reference).split("\n") if line.strip()]
+    if reference.suffix.lower() == ".csv":
+        lines = [query.row.get("reference_information") for query in read_queries(reference)]
+    else:
+        lines = [line for line in read_text(reference).split("\n") if line.strip()]
     if len(lines) < len(queries):
         raise InputError(f"{reference} has {len(lines)} lines for {len(queries)} queries; line N belongs to query N.")
     return [

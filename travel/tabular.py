@@ -34,7 +34,7 @@ class Columns:
     def match(self, header: Sequence[str]) -> dict[str, int]:
         """The position of each known column in `header`."""
         spellings = {_key(alias): name for name, aliases in self.names.items() for alias in (*aliases, name)}
-        keys = [_key(re.sub(r"[(\[].*", "", cell[:80])) for cell in header]
+        keys = [_key(re.sub(r"[(\[（].*", "", cell[:80])) for cell in header]
         found = {name: keys.index(_key(name)) for name in self.names if _key(name) in keys}
         for cutoff in (100, MISSPELT_HEADER):
             for position, key in enumerate(keys):

@@ -55,11 +55,15 @@ class TravelWording:
         menus = {id(slot.menu): slot for slot in task.slots if len(slot.menu) > 1}
         for slot in menus.values():
             lines.append(f"{'Routes' if task.role == 'coordinator' else HEADINGS[kind_of(slot.names[0])]}, best first:")
-            lines += [f"- {self.spell(slot, row)}{self._facts(slot, row)}" for row in slot.menu]
+            lines += [f"- {self.number(slot, row)}{self.spell(slot, row)}{self._facts(slot, row)}" for row in slot.menu]
         return "\n".join(lines)
 
     def cue(self, task: Task, slot: Slot) -> str:
         return "-"
+
+    def number(self, slot: Slot, row: Row) -> str:
+        """A bed's or a leg's name says nothing of its worth, and a small model would choose by its first word."""
+        return f"{slot.menu.index(row) + 1}. " if "moves" in row or "room_type" in row else ""
 
     def spell(self, slot: Slot, row: Row) -> str:
         return self._names(slot)[id(row)]
@@ -78,9 +82,6 @@ class TravelWording:
 
     def _short_names(self, slot: Slot) -> dict[int, str]:
         names = [_label(row) for row in slot.menu]
-        if "moves" in slot.menu[0] or "room_type" in slot.menu[0]:
-            # Such a name says nothing of worth, and a small model would choose by the sound of its first word.
-            names = [f"{place}. {name}" for place, name in enumerate(names, 1)]
         repeated = {name for name, count in Counter(names).items() if count > 1}
         return {
             id(row): f"{name} {place}" if name in repeated else name

@@ -131,9 +131,7 @@ class Official:
             position += length
         known, wanted = self._catalogue.region_of, self._catalogue.regions.get(request.dest, ())
         for position, city in enumerate(cities):
-            if city not in known and (
-                city != request.org or len(known) > 20
-            ):  # Reference information lacks the origin.
+            if city not in known and city != request.org:  # Reference information lacks the origin.
                 yield None, f"{city} is not a city of the catalogue"
             if request.days > 3 and 0 < position < last and city not in wanted:
                 yield None, f"{city} is not in {request.dest}"

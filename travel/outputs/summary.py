@@ -9,6 +9,7 @@ LABELS = {
     "org": "From",
     "dest": "To",
     "visiting_city_number": "Cities",
+    "cities": "Stops",
     "date": "First day",
     "people_number": "People",
     "transportation": "Transport",

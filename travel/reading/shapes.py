@@ -16,8 +16,8 @@ SHAPES = {
         r"\b(?:flights?|airfares?|(?:plane|train|air|airline) tickets|tickets|travel|transport\w*)(?:'s)? "
         r"(?:(?:there|and|back|hotels?|to \w+(?: \w+)?|are|is|have|has|been|all|already|were) )*"
         r"(?:booked|sorted|paid|bought|purchased|covered|arranged|handled|taken care of|reserved)\b"
-        r"|\b(?:booked|bought|purchased|paid for|sorted|already (?:have|got)|(?:have|got)(?= (?:my"
-        r"|our) \w+ ?\w* already)) (?:(?:my|our|the|own|round trip) )*(?:flights?|airfare|(?:plane|train|bus"
+        r"|\b(?:booked|bought|purchased|paid for|sorted|already (?:have|got)|(?:have|got)(?= [\w ]{7,35} already))"
+        r" (?:(?:my|our|the|own|round trip) )*(?:flights?|airfare|(?:plane|train|bus"
         r"|airline) tickets)\b"
     ),
     "already there": (
