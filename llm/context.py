@@ -17,6 +17,7 @@ Tokens = tuple[int, ...]
 Logits = dict[Tokens, np.ndarray]
 
 CAPACITY = 8192  # Tokens cached at once, over all sequences.
+LONGEST_PROMPT = CAPACITY // 2
 SLOTS = 64
 BATCH = 512
 MOST_AT_ONCE = SLOTS // 2
@@ -93,6 +94,8 @@ class Context:
         return totals
 
     def _evaluate_within_capacity(self, prompts: list[Tokens], wanted_from: int, *, emptied: bool = False) -> Logits:
+        if (longest := max(map(len, prompts), default=0)) > LONGEST_PROMPT:
+            raise ModelError(f"A prompt of {longest:,} tokens is over the limit of {LONGEST_PROMPT:,}.")
         try:
             return self._evaluate(prompts, wanted_from)
         except BaseException as error:
@@ -102,7 +105,7 @@ class Context:
         if not emptied:
             return self._evaluate_within_capacity(prompts, wanted_from, emptied=True)
         if len(prompts) == 1:
-            raise ModelError(f"A prompt of {len(prompts[0]):,} tokens is over the limit of {CAPACITY:,}.")
+            raise ModelError("The model's cache has no room for a prompt.")
         half = len(prompts) // 2
         first, second = (self._evaluate_within_capacity(part, wanted_from) for part in (prompts[:half], prompts[half:]))
         return first | second

@@ -1,6 +1,7 @@
 import os
 import signal
 
+import psutil
 from common import read_lines
 from distributed import Client, LocalCluster
 
@@ -27,7 +28,7 @@ def test_a_worker_killed_in_mid_batch_loses_and_repeats_no_row(lines, tmp_path, 
             progress=kill_one,
             model="none",
         )
-        assert statuses == {"feasible": 40} and victim not in client.run(os.getpid).values()
+        assert statuses == {"feasible": 40} and not psutil.pid_exists(victim)
         assert [(line["idx"], line["budget"]) for line in read_lines(tmp_path / "out.jsonl")] == [
             (number + 1, 2000 + number) for number in range(40)
         ]

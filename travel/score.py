@@ -73,8 +73,12 @@ def best(
     near_duplicates: Iterable[tuple[str, tuple[str, ...]]] = (),
     wishes: Iterable[str] = (),
     repeats: bool = False,
+    wished_for: Iterable[str] = (),
 ) -> Objective:
-    """Its loss is minus the score. `near_duplicates` are groups of ids, each with its kind, that are one place."""
+    """Its loss is minus the score. `near_duplicates` are groups of ids, each with its kind, that are one place.
+
+    The rows `wished_for` have their points already; naming them here only keeps agents from dropping them.
+    """
     standing = _standing(choices, stops)
     once = (
         Linear(total(choices.of_kind(kind), where=Test("id", "in", ids)), at_most=1) for kind, ids in near_duplicates
@@ -82,6 +86,7 @@ def best(
     preferences = (
         *(Preference(constraint, NEAR_DUPLICATE, firm=True) for constraint in once),
         *(Preference(Cover(choices.places, "serves", (wish,)), WISH_UNMET, firm=True) for wish in wishes),
+        *(Preference(Cover(choices.places, "id", (row,)), 0, firm=True) for row in wished_for),
     )
     if repeats:  # Allowed, but not wanted within a few days.
         for kind in ("restaurant", "sight"):

@@ -46,6 +46,7 @@ class Space:
             self._problem([[]] * self.request.days, [offer.cities] * self.request.days, {})
 
     def best(self, cities: Iterable[str] = ()) -> Objective:
+        cities = list(cities)
         groups = [
             (kind, ids)
             for city in cities
@@ -54,7 +55,9 @@ class Space:
         ]
         repeats = self.request.requirements.allow_repeats
         served = dict.fromkeys(wish for liking in self.offer.likings.values() for wish in liking.serves)
-        return score.best(self.choices, self.request.visiting_city_number, () if repeats else groups, served, repeats)
+        wished_for = (row for row, one in self.offer.likings.items() if one.serves and row.endswith(tuple(cities)))
+        stops = self.request.visiting_city_number
+        return score.best(self.choices, stops, () if repeats else groups, served, repeats, wished_for)
 
     def objective(self, cities: Iterable[str] = ()) -> Objective:
         best = self.best(cities)

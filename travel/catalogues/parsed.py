@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from ...llm import cache_folder
 from .records import Restaurant, Road, Sight, Stay
@@ -26,6 +27,10 @@ def cache_file(source: Path, suffix: str) -> Path:
     return cache_folder() / "indexes" / f"{sha256(bytes(source.resolve())).hexdigest()[:16]}{suffix}"
 
 
+def _restored(cell: Any) -> Any:
+    return tuple(cell) if type(cell) is list else cell
+
+
 def kept_on_disk(files: Sequence[Path], parse: Callable[[], Tables]) -> Tables:
     """For records without extras. A cache that is stale, damaged or unwritable is done without."""
     file, state = cache_file(files[0], ".json"), [VERSION, *(state_of(one) for one in files if one.exists())]
@@ -33,8 +38,7 @@ def kept_on_disk(files: Sequence[Path], parse: Callable[[], Tables]) -> Tables:
         stored_state, *stored = json.loads(file.read_bytes())
         if stored_state == state:
             stays, restaurants, sights, roads = (
-                [record(*[tuple(cell) if type(cell) is list else cell for cell in row]) for row in rows]
-                for record, rows in zip(RECORDS, stored, strict=True)
+                [record(*map(_restored, row)) for row in rows] for record, rows in zip(RECORDS, stored, strict=True)
             )
             return stays, restaurants, sights, roads  # type: ignore[return-value]
     tables = parse()

@@ -102,12 +102,10 @@ def read_reference(information: Any) -> Catalogue:
         raise
     except (ValueError, TypeError, KeyError, AttributeError, IndexError) as error:
         raise InputError(f"The reference information is not in TravelPlanner's form: {error}.") from None
-    places = tables.places(sheets["accommodations"], sheets["restaurants"], sheets["attractions"])
-    timetable, regions = (
-        ListedTimetable(tables.flights(sheets["flight"])),
-        dict.fromkeys(US_STATES, tuple(dict.fromkeys(cities))),
-    )
-    return tables.catalogue(NAME, (*places, list(filter(None, roads))), timetable, regions)
+    stays, restaurants, sights = tables.places(sheets["accommodations"], sheets["restaurants"], sheets["attractions"])
+    timetable = ListedTimetable(tables.flights(sheets["flight"]))
+    regions = dict.fromkeys(US_STATES, tuple(dict.fromkeys(cities)))
+    return tables.catalogue(NAME, (stays, restaurants, sights, list(filter(None, roads))), timetable, regions)
 
 
 def _sections(information: Any) -> list[tuple[str, Any]]:

@@ -128,7 +128,7 @@ def _merged(text: Text, earlier: Trip, old: Request, catalogue: Catalogue) -> di
             changes[field] = None
     swapped = changes.get("avoid_places") or ()
     kept = {name: row for name, row in old.requirements.keep.items() if row.rpartition(", ")[0] not in swapped}
-    return changes | {"keep": kept | changes.get("keep", {})}
+    return changes | {"keep": kept | (changes.get("keep") or {})}
 
 
 def _merge_cities(text: Text, changes: dict[str, Any], earlier: Trip, old: Request, catalogue: Catalogue) -> None:

@@ -76,6 +76,11 @@ OFTEN_MISSPELT = [
     "mediterranean",
     "seafood",
 ]
+# Real words and places that are one letter from those.
+LOOK_ALIKES = (
+    "augusta diving drying frying fling fights frights fiends frida sundae seaford entice entree soaking "
+    "leading leaping leaning leasing budgie budged italia"
+).split()
 SHORT_FORMS = {
     "ppl": "people",
     "pax": "people",
@@ -116,42 +121,10 @@ def _number(match: Match) -> str:
 
 def _corrected(match: Match) -> str:
     word = match[0]
-    near = None if word in FRAMING else process.extractOne(word, OFTEN_MISSPELT, scorer=OSA.distance, score_cutoff=1)
-    return (
-        near[0]
-        if near
-        and near[0][0] == word[0]
-        and near[0].rstrip("s") != word.rstrip("s")
-        and word
-        not in (
-            "diving",
-            "rights",
-            "sights",
-            "adult",
-            "frida",
-            "sundae",
-            "august",
-            "morning",
-            "seaford",
-            "indian",
-            "entice",
-            "entree",
-            "smoking",
-            "soaking",
-            "fling",
-            "leading",
-            "leaping",
-            "leaning",
-            "leasing",
-            "fiends",
-            "frights",
-            "fights",
-            "drying",
-            "frying",
-            "fights",
-        )
-        else word
-    )
+    if word in FRAMING or word in LOOK_ALIKES:
+        return word
+    near = process.extractOne(word, OFTEN_MISSPELT, scorer=OSA.distance, score_cutoff=1)
+    return near[0] if near and near[0][0] == word[0] and near[0].rstrip("s") != word.rstrip("s") else word
 
 
 REWRITES: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
