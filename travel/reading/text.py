@@ -77,10 +77,10 @@ OFTEN_MISSPELT = [
     "seafood",
 ]
 # Real words and places that are one letter from those.
-LOOK_ALIKES = (
+LOOK_ALIKES = frozenset(
     "augusta diving drying frying fling fights frights fiends frida sundae seaford entice entree soaking "
-    "leading leaping leaning leasing budgie budged italia"
-).split()
+    "leading leaping leaning leasing budgie budged italia".split()
+)
 SHORT_FORMS = {
     "ppl": "people",
     "pax": "people",
