@@ -4,9 +4,9 @@ import pytest
 from common import read_lines
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reading import REQUESTS, mistakes, plain_fields
+from reading import REQUESTS, measure, mistakes, plain_fields
 
-from planloom.travel import InputError, UnclearRequest, load_catalogue, plan
+from planloom.travel import InputError, Planner, UnclearRequest, load_catalogue, plan
 from planloom.travel.reading import read
 
 TODAY = dt.date(2027, 1, 2)  # A Saturday
@@ -128,8 +128,8 @@ def test_given_fields_override_the_text_and_settle_its_questions():
 
 
 def test_the_tuning_requests_stay_understood():
-    lines = read_lines(REQUESTS / "tuning.jsonl")
-    assert sum(not mistakes(reading(line["text"]), line["expected"]) for line in lines) >= 0.96 * len(lines)
+    labelled = [(line["text"], line["expected"]) for line in read_lines(REQUESTS / "tuning.jsonl")]
+    assert measure("tuning", Planner(model="none"), labelled, show=False)["every field right"] >= 0.98 * len(labelled)
 
 
 def test_the_benchmark_queries_are_read_as_labelled(database, cases):
