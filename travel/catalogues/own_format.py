@@ -71,46 +71,9 @@ TABLE_NAMES = {
 }
 # The columns of the rows that rules see; a further column with such a name gets `own_` before it.
 RESERVED = frozenset(
-    [
-        "id",
-        "name",
-        "city",
-        "price",
-        "rating",
-        "description",
-        "serves",
-        "cost",
-        "score",
-        "room_type",
-        "forbids",
-        "minimum_nights",
-        "rooms",
-        "cuisines",
-        "for_breakfast",
-        "light",
-        "area",
-        "closed",
-        "mode",
-        "moves",
-        "start",
-        "end",
-        "reaches",
-        "arrival",
-        "date",
-        "departs",
-        "arrives",
-        "minutes",
-        "drive_minutes",
-        "km",
-        "number",
-        "parts",
-        "breakfast",
-        "lunch",
-        "dinner",
-        "sight1",
-        "sight2",
-        "sight3",
-    ]
+    "id name city price rating description serves cost score room_type forbids minimum_nights rooms cuisines "
+    "for_breakfast light area closed mode moves start end reaches arrival date departs arrives minutes "
+    "drive_minutes km number parts breakfast lunch dinner sight1 sight2 sight3".split()
 )
 MODES = {
     "flight": "flight|plane|air|fly|airplane",

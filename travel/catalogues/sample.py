@@ -16,40 +16,11 @@ from .timetable import ListedTimetable
 NOTICE = (
     "The sights are real, but the hotels, restaurants, flights and prices are invented. This plan cannot be booked."
 )
-WORDS = [
-    "Juniper",
-    "Copper",
-    "Willow",
-    "Lantern",
-    "Harbor",
-    "Maple",
-    "Saffron",
-    "Bluebell",
-    "Cedar",
-    "Marigold",
-    "Anchor",
-    "Clover",
-    "Ember",
-    "Foxglove",
-    "Hazel",
-    "Indigo",
-    "Laurel",
-    "Meadow",
-    "Orchard",
-    "Pepper",
-    "Quince",
-    "Robin",
-    "Sable",
-    "Thistle",
-    "Violet",
-    "Wren",
-    "Amber",
-    "Birch",
-    "Coral",
-    "Dune",
-    "Fern",
-    "Garnet",
-]
+WORDS = (
+    "Juniper Copper Willow Lantern Harbor Maple Saffron Bluebell Cedar Marigold Anchor Clover Ember Foxglove "
+    "Hazel Indigo Laurel Meadow Orchard Pepper Quince Robin Sable Thistle Violet Wren Amber Birch Coral Dune "
+    "Fern Garnet"
+).split()
 # What a place is called, its usual price, and its cuisines.
 KITCHENS = (
     ("Cafe", 13, ("Cafe", "American")),

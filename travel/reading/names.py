@@ -19,62 +19,12 @@ PLACE_CUE = (
 ROUTE_CUE = r"\b(?:from|to|in|out of|visit\w*|leav\w+|depart\w*)|^|origin:|destination:"
 # City names that are also everyday words, and so need a capital letter or a cue.
 EVERYDAY = frozenset(
-    [
-        "mission",
-        "bend",
-        "la",
-        "ca",
-        "sac",
-        "chi",
-        "sd",
-        "ny",
-        "bos",
-        "ord",
-        "bath",
-        "nice",
-        "reading",
-        "mobile",
-        "split",
-        "providence",
-        "concord",
-        "manhattan",
-    ]
+    "mission bend la ca sac chi sd ny bos ord bath nice reading mobile split providence concord manhattan".split()
 )
 GENERIC = frozenset(
-    [
-        "the",
-        "of",
-        "and",
-        "museum",
-        "park",
-        "island",
-        "state",
-        "national",
-        "center",
-        "centre",
-        "memorial",
-        "monument",
-        "garden",
-        "gardens",
-        "pool",
-        "district",
-        "marketplace",
-        "market",
-        "reserve",
-        "preserve",
-        "library",
-        "cathedral",
-        "observatory",
-        "building",
-        "bridge",
-        "tower",
-        "terminal",
-        "beach",
-        "collection",
-        "plaza",
-        "house",
-        "mansion",
-    ]
+    "the of and museum park island state national center centre memorial monument garden gardens pool "
+    "district marketplace market reserve preserve library cathedral observatory building bridge tower "
+    "terminal beach collection plaza house mansion".split()
 )
 SIGHT_NICKNAMES = {
     "the met": "Metropolitan Museum",

@@ -28,54 +28,12 @@ SMALL = (
     rf"|(?:thir|four|fif|six|seven|eigh|nine)teen|{UNITS}"
 )
 HUNDREDS = rf"(?:{SMALL}|a) hundred(?: (?:and )?(?:{SMALL}))?|{SMALL}"
-OFTEN_MISSPELT = [
-    "january",
-    "february",
-    "april",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-    "tuesday",
-    "wednesday",
-    "thursday",
-    "saturday",
-    "sunday",
-    "monday",
-    "friday",
-    "tomorrow",
-    "weekend",
-    "budget",
-    "people",
-    "adults",
-    "nights",
-    "cities",
-    "flights",
-    "flying",
-    "driving",
-    "private",
-    "entire",
-    "smoking",
-    "children",
-    "husband",
-    "daughter",
-    "friends",
-    "leaving",
-    "returning",
-    "departing",
-    "restaurant",
-    "restaurants",
-    "accommodation",
-    "licence",
-    "italian",
-    "mexican",
-    "chinese",
-    "japanese",
-    "vietnamese",
-    "mediterranean",
-    "seafood",
-]
+OFTEN_MISSPELT = (
+    "january february april august september october november december tuesday wednesday thursday saturday "
+    "sunday monday friday tomorrow weekend budget people adults nights cities flights flying driving private "
+    "entire smoking children husband daughter friends leaving returning departing restaurant restaurants "
+    "accommodation licence italian mexican chinese japanese vietnamese mediterranean seafood"
+).split()
 # Real words and places that are one letter from those.
 LOOK_ALIKES = frozenset(
     "augusta diving drying frying fling fights frights fiends frida sundae seaford entice entree soaking "
