@@ -81,6 +81,22 @@ class Problem:
     def without_rules(self, *names: str) -> Self:
         return replace(self, rules=tuple(rule for rule in self.rules if rule.name not in names))
 
+    def with_fixed(self, picks: Assignment) -> Self:
+        """The problem in which these picks are the only ones that their choices and integers have."""
+
+        def narrowed(choice: Choice) -> Choice:
+            row = picks[choice.name]
+            return replace(
+                choice, table=Table(choice.table.name, () if row is None else (dict(row),)), optional=row is None
+            )
+
+        choices = (narrowed(one) if one.name in picks else one for one in self.choices)
+        integers = (
+            replace(one, low=picks[one.name], high=picks[one.name]) if one.name in picks else one
+            for one in self.integers
+        )
+        return replace(self, choices=tuple(choices), integers=tuple(integers))
+
     def to_json(self) -> str:
         from .serialise import problem_to_json
 

@@ -10,19 +10,22 @@ from .planners import PLANNERS, PlannerName, run_planner
 from .proposers import HeuristicProposer, ModelProposer, PlainWording, RandomProposer, Wording
 from .result import Event, Result, Share
 from .revision import closest
-from .settings import Settings
+from .settings import PUBLISHED, Method, Settings
 from .skeletons import SearchLimit, Skeleton
-from .tasks import Task
+from .tasks import Part, Task
 
 __all__ = [
     "PLANNERS",
+    "PUBLISHED",
     "Answer",
     "Event",
     "Explanation",
     "Feedback",
     "HeuristicProposer",
+    "Method",
     "ModelProposer",
     "Monitor",
+    "Part",
     "PlainWording",
     "PlannerName",
     "Proposer",

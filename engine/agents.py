@@ -13,7 +13,8 @@ from typing import Any, NamedTuple, Protocol
 from ..constraints import Assignment, Constraint, Linear, Row, Term, Violation, names_in
 from ..encoders import breaches, check
 from .menus import Slot
-from .ranking import Ranking, is_total
+from .ranking import Ranking, is_total, spent
+from .result import Event
 from .settings import Settings
 from .tasks import REAL_CHOICE, Task
 
@@ -52,25 +53,41 @@ class Proposer(Protocol):
 Work = Generator[Question, int, None]
 
 
-def run_together(works: Iterable[Work], proposer: Proposer, random: Random, settings: Settings) -> None:
-    """Advance all `works` in step, so that each round of questions is one batch."""
-    waiting = {work: question for work in works if (question := next(work, None))}
-    while waiting:
-        questions = list(waiting.values())
-        answers = [0] * len(questions) if settings.limit.reached else proposer.propose(questions, random)
-        for work, answer in zip(list(waiting), answers, strict=True):
-            try:
-                waiting[work] = work.send(answer)
-            except StopIteration:
-                del waiting[work]
+class Team:
+    """What the agents of one plan share."""
+
+    def __init__(self, settings: Settings, proposer: Proposer) -> None:
+        self.settings, self._proposer, self._random = settings, proposer, Random(settings.seed)
+        self.trace: list[Event] = []
+        # A pruned menu's likeliest row is a good one. On a whole table, a retry needs chance to differ.
+        self.temperature = 0.0 if settings.method.pruning else settings.temperature
+
+    def agent(self, task: Task, ranking: Ranking, temperature: float) -> "Agent":
+        return Agent(task, ranking if self.settings.method.pruning else None, temperature)
+
+    def run(self, works: Iterable[Work]) -> None:
+        """Advance all `works` in step, so that each round of questions is one batch."""
+        with self._proposer.session():
+            waiting = {work: question for work in works if (question := next(work, None))}
+            while waiting:
+                questions, stopped = list(waiting.values()), self.settings.limit.reached
+                answers = [0] * len(questions) if stopped else self._proposer.propose(questions, self._random)
+                for work, answer in zip(list(waiting), answers, strict=True):
+                    try:
+                        waiting[work] = work.send(answer)
+                    except StopIteration:
+                        del waiting[work]
 
 
 @dataclass(eq=False)
 class Agent:
-    """One attempt at a task. `proposed` names the choices in which the proposer had a say."""
+    """One attempt at a task. `proposed` names the choices in which the proposer had a say.
+
+    With a `ranking`, it offers only the rows that the rules and the objective favour; without, whole menus.
+    """
 
     task: Task
-    ranking: Ranking
+    ranking: Ranking | None = None
     temperature: float = 0.0
     picks: dict[str, Any] = field(default_factory=dict)
     proposed: set[str] = field(default_factory=set)
@@ -79,6 +96,10 @@ class Agent:
     def draft(self) -> Work:
         """Fill each slot in turn, from the rows that keep the rules and leave enough allowance for the rest."""
         self.picks |= dict.fromkeys(self.task.empty)
+        if not self.ranking:
+            for slot in self.task.slots:
+                yield from self._ask(slot, list(slot.menu))
+            return
         checks: dict[str, list[Constraint]] = defaultdict(list)
         for constraint in (one for rule in self.task.rules for one in rule.constraints):
             # Covers are left to verification, and allowances to the purses.
@@ -105,6 +126,9 @@ class Agent:
 
     def mend(self, violation: Violation, shared: Assignment | None = None) -> Generator[Question, int, bool]:
         """Pick one slot again, among rows that lessen the violation and worsen nothing. False if there is none."""
+        slots = [slot for slot in self.task.slots if not set(slot.names).isdisjoint(violation.breach.culprits)]
+        if not self.ranking:
+            return (yield from self._pick_again(self._most_to_blame(slots, violation), Feedback(violation)))
         base = dict(shared or {})
 
         def amounts(picks: Assignment) -> Counter[str]:
@@ -116,7 +140,6 @@ class Agent:
         def helps(picks: Assignment) -> bool:
             return (after := amounts(picks)) <= before and after[violation.rule] < before[violation.rule]
 
-        slots = [slot for slot in self.task.slots if not set(slot.names).isdisjoint(violation.breach.culprits)]
         return (yield from self._change(slots, helps, Feedback(violation)))
 
     def vary(self, others: Sequence[Assignment]) -> Generator[Question, int, bool]:
@@ -125,7 +148,39 @@ class Agent:
         def is_new(picks: Assignment) -> bool:
             return picks not in others and not check(self.task.rules, picks).violations
 
+        if not self.ranking:
+            return (yield from self._pick_again(self._in_turn(self.task.slots), Feedback(None)))
         return (yield from self._change(self.task.slots, is_new, Feedback(None)))
+
+    def blame(self, violation: Violation) -> int:
+        """How much of a violation lies in picks that this agent could change."""
+        return sum(self._blame(slot, violation) for slot in self.task.slots)
+
+    @property
+    def refinements(self) -> int:
+        return sum(isinstance(turn, Feedback) and turn.violation is not None for turn in self.history)
+
+    def _blame(self, slot: Slot, violation: Violation) -> int:
+        constraint = violation.breach.constraint
+        if len(slot.menu) < 2 or set(slot.names).isdisjoint(violation.breach.culprits):
+            return 0
+        is_capped = isinstance(constraint, Linear) and constraint.at_least is None
+        return spent(constraint, slot.taking(self.picks[slot.names[0]])) if is_capped else 1
+
+    def _most_to_blame(self, slots: Sequence[Slot], violation: Violation) -> Slot | None:
+        most = max((self._blame(slot, violation) for slot in slots), default=0)
+        return self._in_turn([slot for slot in slots if self._blame(slot, violation) == most])
+
+    def _in_turn(self, slots: Sequence[Slot]) -> Slot | None:
+        """The last slot that has another row, and one further back at each retry."""
+        slots = [slot for slot in reversed(slots) if len(slot.menu) > 1]
+        return slots[(len(self.history) - len(self.task.slots)) // 2 % len(slots)] if slots else None
+
+    def _pick_again(self, slot: Slot | None, why: Feedback) -> Generator[Question, int, bool]:
+        if slot:
+            self.history += (why,)
+            yield from self._ask(slot, [row for row in slot.menu if row is not self.picks[slot.names[0]]])
+        return slot is not None
 
     def _change(
         self, slots: Sequence[Slot], accepts: Callable[[Assignment], bool], why: Feedback
@@ -140,14 +195,17 @@ class Agent:
         yield from self._ask(slot, rows)
         return True
 
-    def _ask(self, slot: Slot, rows: list[Row]) -> Work:
-        """Offer the rows that keep the objective's preferences, or the two best where fewer do."""
+    def _favoured(self, ranking: Ranking, slot: Slot, rows: list[Row]) -> list[Row]:
+        """The rows that keep the objective's preferences, or the two best where fewer do."""
         name = slot.names[0]
-        priced = [(self.ranking.penalty(name, self.picks | slot.taking(row)), row) for row in rows]
-        priced.sort(key=lambda pair: pair[0] + self.ranking.own_loss(name, pair[1]))
+        priced = [(ranking.penalty(name, self.picks | slot.taking(row)), row) for row in rows]
+        priced.sort(key=lambda pair: pair[0] + ranking.own_loss(name, pair[1]))
         least = min(penalty for penalty, _ in priced)
         keeping = [row for penalty, row in priced if penalty == least]
-        options = tuple(keeping if len(keeping) > 1 else [row for _, row in priced[:2]])
+        return keeping if len(keeping) > 1 else [row for _, row in priced[:2]]
+
+    def _ask(self, slot: Slot, rows: list[Row]) -> Work:
+        options = tuple(self._favoured(self.ranking, slot, rows) if self.ranking else rows)
         row = options[0]
         self.proposed -= set(slot.names)
         if len(options) > 1:
@@ -186,6 +244,10 @@ class _Purse:
             needed += costs[cheapest]
             used.add(cheapest)
         return needed <= self._limit
+
+
+def picks_of(agents: Iterable[Agent]) -> dict[str, Any]:
+    return {name: pick for agent in agents for name, pick in agent.picks.items()}
 
 
 def credit(agents: Iterable[Agent], final: Assignment) -> dict[str, bool]:

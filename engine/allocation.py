@@ -1,5 +1,6 @@
-"""HiMAP's allocation: each period's share of the limits, solved before any executor runs."""
+"""Allocation: each task's share of the limits, solved before any agent runs."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from math import inf
 
@@ -8,6 +9,30 @@ from .exact import solve_within
 from .ranking import Ranking, spent, upper_limits
 from .settings import Settings
 from .shortlist import shortlist
+from .tasks import Divide, Task
+
+
+def wanted_reserves(problem: Problem, settings: Settings) -> dict[Linear, int]:
+    return {limit: int(abs(limit.at_most or 0) * settings.reserve) for _, limit in upper_limits(problem)}
+
+
+def outlined_shares(outline: Assignment, reserve: Mapping[Linear, int] | None = None) -> Divide:
+    """Each task gets what the outline spends on it, and the slack in proportion to what its menus could use."""
+
+    def divide(rule: str, limit: Linear, sums: dict[Task, Linear]) -> dict[Task, Linear]:
+        headroom = {task: task.most(part) - spent(part, outline) for task, part in sums.items()}
+        wanted = sum(headroom.values())
+        slack = min(max((limit.at_most or 0) - (reserve or {}).get(limit, 0) - spent(limit, outline), 0), wanted)
+        return {
+            task: replace(part, at_most=spent(part, outline) + slack * headroom[task] // max(wanted, 1))
+            for task, part in sums.items()
+        }
+
+    return divide
+
+
+def each_the_whole(rule: str, limit: Linear, sums: dict[Task, Linear]) -> dict[Task, Linear]:
+    return {task: replace(part, at_most=limit.at_most) for task, part in sums.items() if task.most(part)}
 
 
 def allocate(problem: Problem, plan: Assignment, settings: Settings) -> tuple[Assignment, dict[Linear, int]]:
@@ -17,9 +42,8 @@ def allocate(problem: Problem, plan: Assignment, settings: Settings) -> tuple[As
     together. A reserve takes at most half of the slack above the thriftiest plan.
     """
     reserves = {}
-    for _, limit in upper_limits(problem):
+    for limit, wanted in wanted_reserves(problem, settings).items():
         ceiling = limit.at_most or 0
-        wanted = int(abs(ceiling) * settings.reserve)
         if ceiling - spent(limit, plan) < wanted:
             thriftiest = solve_within(replace(problem, objective=Objective(limit.terms)), replace(settings, compare=1))
             least = min(spent(limit, plan), inf if thriftiest.loss is None else thriftiest.loss)

@@ -1,13 +1,13 @@
 """Solve, check and explain any problem. These calls keep no state, print nothing and may run in many threads."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
 from math import ceil
 from threading import Event
 
 from .. import encoders
-from ..constraints import Assignment, Domains, Problem, ProblemError, Table, Verdict
+from ..constraints import Assignment, Domains, Problem, ProblemError, Verdict
 from ..encoders import Limit, SolverName, Status
 from .agents import Proposer
 from .conflicts import least_total, minimal_conflict, smallest_relaxations
@@ -80,7 +80,8 @@ def solve(
     """
     encoders.load_solver(solver)
     settings = Settings(solver, seed, Limit.within(time_limit, cancel, work))
-    return run_planner(_with_fixed(problem, fixed) if fixed else problem, planner, settings, proposer)
+    _refuse_foreign(problem.domains, fixed or {})
+    return run_planner(problem.with_fixed(fixed) if fixed else problem, planner, settings, proposer)
 
 
 def check(problem: Problem, picks: Assignment) -> Verdict:
@@ -150,22 +151,3 @@ def _refuse_foreign(domains: Domains, picks: Assignment) -> None:
             raise ProblemError(f"There is no choice or integer {name!r}; there are: {', '.join(domains)}.")
         if (isinstance(domains[name], range) and not isinstance(pick, int)) or pick not in domains[name]:
             raise ProblemError(f"{name!r} cannot take {pick!r}.")
-
-
-def _with_fixed(problem: Problem, fixed: Assignment) -> Problem:
-    _refuse_foreign(problem.domains, fixed)
-
-    def only(name: str) -> Iterable[dict]:
-        return () if fixed[name] is None else (dict(fixed[name]),)
-
-    choices = (
-        replace(one, table=Table(one.table.name, tuple(only(one.name))), optional=fixed[one.name] is None)
-        if one.name in fixed
-        else one
-        for one in problem.choices
-    )
-    integers = (
-        replace(one, low=fixed[one.name], high=fixed[one.name]) if one.name in fixed else one
-        for one in problem.integers
-    )
-    return replace(problem, choices=tuple(choices), integers=tuple(integers))

@@ -1,13 +1,18 @@
 """DPPM: decompose by aspect, plan each in parallel, verify and refine, then merge (Lu et al., 2025)."""
 
 from collections.abc import Iterable
-from random import Random
+from dataclasses import replace
 
-from .agents import Agent, Proposer, Work, run_together
-from .exact import search
+from ..constraints import Problem
+from .agent_merge import merge_by_agents
+from .agents import Agent, Proposer, Team, Work, picks_of
+from .allocation import each_the_whole, outlined_shares
+from .coordinator import choose_skeleton
+from .exact import Candidate
 from .merge import Merge
+from .outlines import starting_points
 from .ranking import Ranking
-from .repair import finish, repair
+from .repair import finish, settle
 from .result import Event, Result
 from .settings import Settings
 from .skeletons import Skeleton
@@ -15,43 +20,56 @@ from .tasks import Task, split, with_firm_preferences
 
 
 def plan_dppm(skeletons: Iterable[Skeleton], settings: Settings, proposer: Proposer) -> Result:
-    found, candidates = search(skeletons, settings)
+    found, candidates = starting_points(skeletons, settings)
     if not candidates:
         return found
-    outline, trace = candidates[0].picks, list[Event]()
-    problem = with_firm_preferences(candidates[0].problem, outline)
+    team, method = Team(settings, proposer), settings.method
+    start = candidates[0] if method.pruning else choose_skeleton(candidates, team)
+    problem = with_firm_preferences(start.problem, start.picks) if method.pruning else start.problem
     ranking = Ranking(problem)
-    order = {aspect: position for position, aspect in enumerate(settings.merge_order)}
-    tasks = sorted(split(ranking, outline, "aspect"), key=lambda task: order.get(task.group, len(order)))
-    temperatures = [0.0] + [settings.temperature] * (settings.subplans - 1)
-    agents = {task: [Agent(task, ranking, temperature) for temperature in temperatures] for task in tasks}
-    accepted: dict[Task, list[Agent]] = {task: [] for task in tasks}
-    works = [_subplan(agent, accepted[task], settings.rounds, trace) for task in tasks for agent in agents[task]]
+    temperatures = [0.0] + [settings.temperature] * (settings.subplans - 1) * method.product
+    agents = {
+        task: [team.agent(task, ranking, one) for one in temperatures] for task in _tasks(ranking, start, settings)
+    }
+    accepted: dict[Task, list[Agent]] = {task: [] for task in agents}
     with proposer.session():
-        run_together(works, proposer, Random(settings.seed), settings)
-
-    offered = [accepted[task] or agents[task] for task in tasks]
-    merge = Merge(problem, [[agent.picks for agent in group] for group in offered], settings)
-    trace += merge.events()
-    if (picks := merge.best) is None:
-        firsts = {name: pick for group in offered for name, pick in group[0].picks.items()}
-        picks = repair(problem, firsts, outline, settings, trace)
-    merged = [next((agent for agent in group if agent.picks.items() <= picks.items()), group[0]) for group in offered]
-    return finish(found, candidates[0].problem, picks, merged, trace)
+        team.run(_subplan(agent, accepted[task], team) for task, group in agents.items() for agent in group)
+        offered = [accepted[task] or group for task, group in agents.items()]
+        merged = (
+            _merge_by_solver(problem, offered, team) if method.solver_merge else merge_by_agents(problem, offered, team)
+        )
+    return finish(found, start, settle(problem, picks_of(merged), start, team), merged, team)
 
 
-def _subplan(agent: Agent, accepted: list[Agent], rounds: int, trace: list[Event]) -> Work:
+def _tasks(ranking: Ranking, start: Candidate, settings: Settings) -> list[Task]:
+    method = settings.method
+    divide = outlined_shares(start.picks) if method.solver_allocation and start.valid else each_the_whole
+    tasks = split(ranking, start, "aspect", divide if method.global_instruction else None, pruned=method.pruning)
+    order = {aspect: position for position, aspect in enumerate(settings.merge_order)}
+    tasks.sort(key=lambda task: order.get(task.group, len(order)))
+    return tasks if method.global_instruction else [replace(task, knows_of_others=False) for task in tasks]
+
+
+def _subplan(agent: Agent, accepted: list[Agent], team: Team) -> Work:
     """Draft a subplan, refine it while it breaks a rule or repeats another, and add it to `accepted`."""
     aspect = agent.task.group
     yield from agent.draft()
-    for rounds_left in range(rounds, -1, -1):
+    for rounds_left in range(team.settings.rounds, -1, -1):
         others = [other.picks for other in accepted]
-        violations = agent.violations()
+        violations = agent.violations() if team.settings.method.verification else ()
         if not violations and agent.picks not in others:
             accepted.append(agent)
-            trace.append(Event("subplan", f"{aspect}: {agent}"))
+            team.trace.append(Event("subplan", f"{aspect}: {agent}"))
             return
         if violations:
-            trace.append(Event("rejected", f"{aspect}: {agent} ({violations[0]})"))
+            team.trace.append(Event("rejected", f"{aspect}: {agent} ({violations[0]})"))
         if not rounds_left or not (yield from agent.mend(violations[0]) if violations else agent.vary(others)):
             return
+
+
+def _merge_by_solver(problem: Problem, offered: list[list[Agent]], team: Team) -> list[Agent]:
+    """The best valid combination; failing that, each aspect's first subplan."""
+    merge = Merge(problem, [[agent.picks for agent in group] for group in offered], team.settings)
+    team.trace += merge.events()
+    best = (merge.best or {}).items()
+    return [next((agent for agent in group if agent.picks.items() <= best), group[0]) for group in offered]

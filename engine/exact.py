@@ -15,12 +15,13 @@ from .skeletons import Skeleton, Walk
 
 @dataclass(frozen=True)
 class Candidate:
-    """A skeleton with a valid plan."""
+    """A skeleton with a plan: a valid one, or else placeholders that only show which choices are filled."""
 
     label: str
     problem: Problem
     picks: Assignment
     loss: int
+    valid: bool = True
 
 
 def plan_exact(skeletons: Iterable[Skeleton], settings: Settings) -> Result:

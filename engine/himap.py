@@ -1,17 +1,17 @@
 """HiMAP: a coordinator allocates, executors plan the periods in parallel, and a monitor guards what they share."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from random import Random
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 
-from ..constraints import AllDifferent, Assignment, Violation
-from .agents import Agent, Proposer, Question, Work, run_together
-from .allocation import allocate, reallocate
-from .exact import Candidate, search
-from .menus import Slot
+from ..constraints import AllDifferent, Assignment, Linear, Violation
+from .agents import Agent, Proposer, Team, Work, picks_of
+from .allocation import allocate, outlined_shares, reallocate, wanted_reserves
+from .coordinator import choose_skeleton, weigh
+from .exact import Candidate
 from .monitor import Monitor
-from .ranking import Ranking
-from .repair import finish, repair
+from .outlines import starting_points
+from .ranking import Ranking, spent
+from .repair import finish, settle
 from .result import Event, Result
 from .settings import Settings
 from .skeletons import Skeleton
@@ -36,89 +36,86 @@ class Deficit:
 
 
 def plan_himap(skeletons: Iterable[Skeleton], settings: Settings, proposer: Proposer) -> Result:
-    found, candidates = search(skeletons, settings)
+    found, candidates = starting_points(skeletons, settings)
     if not candidates:
         return found
-    run = _Run(settings, proposer)
-    with proposer.session():
-        chosen = run.coordinate(candidates)
-    picks = run.execute(chosen)
-    return finish(found, chosen.problem, picks, list(run.agents.values()), run.trace)
+    team = Team(settings, proposer)
+    start = choose_skeleton(candidates, team)
+    run = _Run(start, team)
+    return finish(found, start, run.execute(), list(run.agents.values()), team)
 
 
 class _Run:
-    def __init__(self, settings: Settings, proposer: Proposer) -> None:
-        self._settings, self._proposer, self._random = settings, proposer, Random(settings.seed)
-        self.trace: list[Event] = []
+    def __init__(self, start: Candidate, team: Team) -> None:
+        self._start, self._team, self._settings, self._trace = start, team, team.settings, team.trace
+        self._method = method = team.settings.method
+        self._optimised = method.solver_allocation and method.coordinator and start.valid
+        self._problem = with_firm_preferences(start.problem, start.picks) if method.pruning else start.problem
+        self._ranking = Ranking(self._problem)
+        self._monitor = Monitor(self._problem if method.monitor else replace(self._problem, rules=()))
         self.agents: dict[str, Agent] = {}  # The latest executor of each period.
 
-    def coordinate(self, candidates: list[Candidate]) -> Candidate:
-        """The proposer chooses among the feasible skeletons that are about as good as the best."""
-        worst = candidates[0].loss + candidates[0].problem.objective.tolerance
-        near = [candidate for candidate in candidates if candidate.loss <= worst]
-        answer = 0
-        if len(near) > 1 and not self._settings.limit.reached:
-            slot = Slot(("skeleton",), tuple({"name": candidate.label} for candidate in near))
-            question = Question(Task("coordinator", "", (slot,)), (), slot, slot.menu, 0.0)
-            [answer] = self._proposer.propose([question], self._random)
-        chosen = near[answer if answer in range(len(near)) else 0]
-        self.trace.append(Event("coordinator", f"{chosen.label}, of {len(near)} offered"))
-        return chosen
-
-    def execute(self, chosen: Candidate) -> Assignment:
-        problem, settings = with_firm_preferences(chosen.problem, chosen.picks), self._settings
-        outline, reserve = allocate(problem, chosen.picks, settings)
-        self.trace.append(Event("allocation", f"reserve {sum(reserve.values())}"))
-        monitor, ranking = Monitor(problem), Ranking(problem)
-        start, tasks = monitor.checkpoint(), split(ranking, outline, "period", reserve=reserve)
-        for reallocations_left in range(MOST_REALLOCATIONS, -1, -1):
-            deficits = self._run_executors(tasks, ranking, monitor)
-            self.trace += [Event("deficit", str(deficit)) for deficit in deficits]
-            if not deficits or not reallocations_left:
+    def execute(self) -> Assignment:
+        reserve = wanted_reserves(self._problem, self._settings)
+        if self._optimised:
+            outline, reserve = allocate(self._problem, self._start.picks, self._settings)
+            self._start = replace(self._start, picks=outline)
+        self._trace.append(Event("allocation", f"reserve {sum(reserve.values())}"))
+        deficits = self._run_executors(self._tasks(reserve, []))
+        for _ in range(MOST_REALLOCATIONS if self._method.bargaining else 0):
+            if not deficits:
                 break
-            wanted = {name: pick for agent in self.agents.values() for name, pick in agent.picks.items()}
-            if around := reallocate(ranking, monitor.checkpoint(), wanted, outline, settings):
-                outline = around
-            else:
-                monitor.rollback(start)
-                self.trace.append(Event("rollback", "to the start: nothing fits around the committed periods"))
-            tasks = split(ranking, outline, "period", settled=monitor.checkpoint())
-            self.trace.append(Event("reallocation", f"for periods {', '.join(task.group for task in tasks)}"))
-        picks = dict(monitor.checkpoint())
-        if len(picks) == len(problem.domains):
-            return picks
-        if len(picks) == len(problem.choices) and (whole := settings.solve(problem, fixed=picks).picks):
-            return whole  # Only integer variables were left.
-        proposed = {name: pick for agent in self.agents.values() for name, pick in agent.picks.items()}
-        return repair(problem, proposed, outline, settings, self.trace)
+            if self._optimised:
+                self._outline_again()
+            tasks = self._tasks({}, deficits)
+            self._trace.append(Event("reallocation", f"for periods {', '.join(task.group for task in tasks)}"))
+            deficits = self._run_executors(tasks)
+        return settle(self._problem, picks_of(self.agents.values()), self._start, self._team)
 
-    def _run_executors(self, tasks: list[Task], ranking: Ranking, monitor: Monitor) -> list[Deficit]:
+    def _outline_again(self) -> None:
+        wanted, committed = picks_of(self.agents.values()), self._monitor.checkpoint()
+        if around := reallocate(self._ranking, committed, wanted, self._start.picks, self._settings):
+            self._start = replace(self._start, picks=around)
+        else:
+            self._monitor.rollback({})
+            self._trace.append(Event("rollback", "to the start: nothing fits around the committed periods"))
+
+    def _tasks(self, reserve: Mapping[Linear, int], deficits: list[Deficit]) -> list[Task]:
+        """A task for each period that is not yet committed."""
+        committed = self._monitor.checkpoint()
+
+        def by_coordinator(rule: str, limit: Linear, sums: dict[Task, Linear]) -> dict[Task, Linear]:
+            short = {
+                one.agent.task.group: one.violation.breach.amount for one in deficits if one.violation.rule == rule
+            }
+            left = (limit.at_most or 0) - reserve.get(limit, 0) - spent(limit, committed)
+            return weigh(rule, left, sums, short, self._team)
+
+        divide = outlined_shares(self._start.picks, reserve) if self._optimised else by_coordinator
+        return split(self._ranking, self._start, "period", divide, settled=committed, pruned=self._method.pruning)
+
+    def _run_executors(self, tasks: list[Task]) -> list[Deficit]:
         deficits: list[Deficit] = []
-        agents = [Agent(task, ranking) for task in tasks]
+        agents = [self._team.agent(task, self._ranking, self._team.temperature) for task in tasks]
         self.agents |= {agent.task.group: agent for agent in agents}
-        for first in range(0, len(agents), self._settings.together):
-            works = [
-                self._executor(agent, monitor, deficits) for agent in agents[first : first + self._settings.together]
-            ]
-            with self._proposer.session():  # Ending it frees the model's cache, which speeds up the next wave.
-                run_together(works, self._proposer, self._random, self._settings)
+        for first in range(0, len(agents), wave := self._settings.together):
+            # The end of a wave frees the model's cache, which speeds up the next.
+            self._team.run(self._executor(agent, deficits) for agent in agents[first : first + wave])
+        self._trace += [Event("deficit", str(deficit)) for deficit in deficits]
         return deficits
 
-    def _executor(self, agent: Agent, monitor: Monitor, deficits: list[Deficit]) -> Work:
-        period = f"period {agent.task.group}"
+    def _executor(self, agent: Agent, deficits: list[Deficit]) -> Work:
+        period, monitor = f"period {agent.task.group}", self._monitor
         yield from agent.draft()
-        for retries_left in range(self._settings.retries, -1, -1):
+        for retries_left in range(self._settings.retries if self._method.bargaining else 0, -1, -1):
             if violations := agent.violations():
-                self.trace.append(Event("rejected", f"{period}: {violations[0]}"))
+                self._trace.append(Event("rejected", f"{period}: {violations[0]}"))
             elif violations := monitor.commit(agent.picks):
-                kind = (
-                    "collision"
-                    if isinstance(violations[0].breach.constraint, AllDifferent) or violations[0].rule == FIRM
-                    else "rejected"
-                )
-                self.trace += [Event(kind, f"{period}: {violations[0]}"), Event("rollback", f"{period}: {agent}")]
+                taken = isinstance(violations[0].breach.constraint, AllDifferent) or violations[0].rule == FIRM
+                self._trace.append(Event("collision" if taken else "rejected", f"{period}: {violations[0]}"))
+                self._trace.append(Event("rollback", f"{period}: {agent}"))
             else:
-                self.trace.append(Event("commit", f"{period}: {agent}"))
+                self._trace.append(Event("commit", f"{period}: {agent}"))
                 return
             if not retries_left or not (yield from agent.mend(violations[0], monitor.checkpoint())):
                 deficits.append(Deficit(agent, violations[0]))

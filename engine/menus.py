@@ -21,6 +21,7 @@ class Slot:
     names: tuple[str, ...]
     menu: tuple[Row, ...]
     options: int = 0  # How many rows the rules allow, before the menu is cut.
+    pruned: bool = True  # If not, the menu may hold rows that break a rule.
 
     def taking(self, row: Row) -> dict[str, Row]:
         return dict.fromkeys(self.names, row)
@@ -35,6 +36,23 @@ def runs_in(problem: Problem, outline: Assignment) -> list[Run]:
                 run_of |= dict.fromkeys(run, run)
     in_time_order = sorted(problem.choice, key=lambda name: problem.choice[name].period)
     return list(dict.fromkeys(run_of.get(name, (name,)) for name in in_time_order))
+
+
+class WholeMenus:
+    """With pruning off, every row of a table is shown, in the objective's order."""
+
+    def __init__(self, ranking: Ranking) -> None:
+        self._ranking = ranking
+        self._menus: dict[int, tuple[Row, ...]] = {}
+
+    def slots(self, runs: list[Run]) -> tuple[Slot, ...]:
+        return tuple(Slot(run, menu := self._menu(run[0]), len(menu), pruned=False) for run in runs)
+
+    def _menu(self, name: str) -> tuple[Row, ...]:
+        table = self._ranking.problem.choice[name].table
+        if id(table) not in self._menus:
+            self._menus[id(table)] = tuple(sorted(table.rows, key=lambda row: self._ranking.own_loss(name, row)))
+        return self._menus[id(table)]
 
 
 class Menus:

@@ -67,7 +67,8 @@ class PlainWording:
     """Words for any problem: rows go by their `name`, and show their first few other cells."""
 
     def preamble(self, task: Task) -> tuple[Message, ...]:
-        role = Message("system", "You make one part of a plan. Other agents make the rest, so leave them room.")
+        others = " Other agents make the rest, so leave them room." if task.knows_of_others else ""
+        role = Message("system", f"You make one part of a plan.{others}")
         return (
             role,
             Message("user", "Options, best first:\n- Oak 20\n- Elm 25\n- Ash 70"),
@@ -76,6 +77,9 @@ class PlainWording:
 
     def task(self, task: Task) -> str:
         lines = [f"Keep {rule} within {limit.at_most}." for rule, limit in task.allowances]
+        if task.parts:
+            needs = (f"- {part.task.group}: at least {part.task.least(part.total)}" for part in task.parts)
+            return "\n".join([*lines, "Give each a weight from 1 to 9:", *needs])
         for slot in {id(slot.menu): slot for slot in task.slots if len(slot.menu) > 1}.values():
             lines.append(f"{slot.names[0]}, best first:")
             for row in slot.menu:
@@ -114,21 +118,25 @@ class ModelProposer:
         return self.model.choose([self.ask(question) for question in questions], random)
 
     def ask(self, question: Question) -> Ask:
-        task, preamble = question.task.pages[question.slot], self.wording.preamble(question.task)
-        messages, reply = [*preamble, Message("user", self.wording.task(task))], ""
-        for turn in question.history:
-            if isinstance(turn, Answer):
-                if turn.slot in task.slots and len(turn.slot.menu) > 1:
-                    reply += self.wording.cue(task, turn.slot) + self._line(turn.slot, turn.row)
-            else:
-                messages += [Message("assistant", reply), Message("user", self.wording.feedback(turn))]
-                reply = ""
-        prompt = Prompt(tuple(messages), reply + self.wording.cue(task, question.slot), len(preamble))
-        options = (
-            f" {self.wording.number(question.slot, row)}{self._line(question.slot, row)[1:]}"
-            for row in question.options
-        )
-        return Ask(prompt, tuple(options), question.temperature)
+        return ask(question, self.wording)
 
-    def _line(self, slot: Slot, row: Row) -> str:
-        return f" {self.wording.spell(slot, row)}{END_OF_ANSWER}"
+
+def ask(question: Question, wording: Wording) -> Ask:
+    """A question in words: the task, the answers and feedback so far, and the options as they must be spelled."""
+    task, preamble = question.task.pages[question.slot], wording.preamble(question.task)
+    messages, reply = [*preamble, Message("user", wording.task(task))], ""
+    for turn in question.history:
+        if isinstance(turn, Feedback):
+            messages += [Message("assistant", reply), Message("user", wording.feedback(turn))]
+            reply = ""
+        elif turn.slot in task.slots and len(turn.slot.menu) > 1:
+            reply += answer_line(task, turn, wording)
+    slot = question.slot
+    options = (f" {wording.number(slot, row)}{wording.spell(slot, row)}{END_OF_ANSWER}" for row in question.options)
+    return Ask(
+        Prompt(tuple(messages), reply + wording.cue(task, slot), len(preamble)), tuple(options), question.temperature
+    )
+
+
+def answer_line(task: Task, answer: Answer, wording: Wording) -> str:
+    return f"{wording.cue(task, answer.slot)} {wording.spell(answer.slot, answer.row)}{END_OF_ANSWER}"

@@ -3,44 +3,49 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..constraints import Assignment, Problem
+from ..constraints import Assignment, Outcome, Problem
 from ..encoders import Status, check, loss
-from .agents import Agent, credit
+from .agents import Agent, Team, credit
+from .exact import Candidate
 from .ranking import spent
 from .result import Event, Result, Share
-from .settings import Settings
 
 
-def repair(
-    problem: Problem, proposed: Assignment, outline: Assignment, settings: Settings, trace: list[Event]
-) -> Assignment:
-    """The valid plan that keeps most of `proposed`; the outline, if the solver runs out of work."""
-    picks = settings.solve(problem, keep=proposed, hint=outline).picks or outline
+def settle(problem: Problem, proposed: Assignment, start: Candidate, team: Team) -> Assignment:
+    """`proposed` if it is valid or repair is off; else the valid plan that keeps most of it, or the outline."""
+    settings = team.settings
+    if problem.integers and (whole := settings.solve(problem, fixed=proposed).picks):
+        return whole
+    if not settings.method.repair or (not problem.integers and _is_valid(problem, proposed)):
+        return proposed
+    outline = start.picks if start.valid else None
+    picks = settings.solve(problem, keep=proposed, hint=outline).picks or outline or proposed
     changed = [name for name, pick in proposed.items() if picks[name] != pick]
-    trace.append(Event("repair", f"the solver changed {', '.join(changed) or 'nothing'}"))
+    team.trace.append(Event("repair", f"the solver changed {', '.join(changed) or 'nothing'}"))
     return picks
 
 
-def finish(search: Result, problem: Problem, picks: Assignment, agents: Sequence[Agent], trace: list[Event]) -> Result:
+def finish(search: Result, start: Candidate, picks: Assignment, agents: Sequence[Agent], team: Team) -> Result:
     """The result of `search`, with the agents' plan in place of its own."""
-    verdict = check(problem.rules, picks)
-    if verdict.violations or verdict.undecided:
-        raise RuntimeError(f"A planner's answer fails our checker: {verdict}")
-    value = loss(problem.objective, picks)
-    optimal = search.bound is not None and value <= search.bound
     shares = (
         Share(rule, agent.task.group, allowance.at_most or 0, spent(allowance, picks))
         for agent in agents
         for rule, allowance in agent.task.allowances
     )
-    return replace(
-        search,
-        status=Status.OPTIMAL if optimal else Status.FEASIBLE,
-        picks=picks,
-        problem=problem,
-        loss=value,
-        stopped="search complete" if optimal else "the agents' plan is valid",
-        credit=credit(agents, picks),
-        shares=tuple(shares),
-        trace=(*search.trace, *trace),
-    )
+    if rounds := max((agent.refinements for agent in agents), default=0):
+        team.trace.append(Event("rounds", f"at most {rounds} refinements of one part", rounds))
+    problem, trace = start.problem, (*search.trace, *team.trace)
+    result = replace(search, problem=problem, credit=credit(agents, picks), shares=tuple(shares), trace=trace)
+    if not _is_valid(problem, picks):
+        if team.settings.method.repair and start.valid:
+            raise RuntimeError(f"A planner's answer fails our checker: {check(problem.rules, picks)}")
+        stopped = "the agents' plan breaks a rule"
+        return replace(result, status=Status.NOT_FOUND, picks=None, loss=None, attempt=picks, stopped=stopped)
+    value = loss(problem.objective, picks)
+    if search.bound is not None and value <= search.bound:
+        return replace(result, status=Status.OPTIMAL, picks=picks, loss=value, stopped="search complete")
+    return replace(result, status=Status.FEASIBLE, picks=picks, loss=value, stopped="the agents' plan is valid")
+
+
+def _is_valid(problem: Problem, picks: Assignment) -> bool:
+    return len(picks) == len(problem.domains) and check(problem.rules, picks).outcome == Outcome.SATISFIED

@@ -38,6 +38,8 @@ class Result:
         Why the search ended.
     credit
         For each choice that had three or more options, whether it stands as the proposer picked it.
+    attempt
+        With repair off, the agents' best effort, which breaks a rule.
     """
 
     status: Status
@@ -49,6 +51,7 @@ class Result:
     credit: Mapping[str, bool] = field(default_factory=dict, repr=False)
     shares: tuple[Share, ...] = ()
     trace: tuple[Event, ...] = field(default=(), repr=False)
+    attempt: Assignment | None = field(default=None, repr=False)
 
     @property
     def proposer_share(self) -> float:

@@ -10,6 +10,28 @@ SHORTLIST_SHARE = 0.05  # Of the work limit, for a search that need not end in a
 
 
 @dataclass(frozen=True)
+class Method:
+    """The parts of DPPM and HiMAP that can be switched off. docs/experiments.md says what happens without each."""
+
+    # The solver's help.
+    pruning: bool = True
+    repair: bool = True
+    solver_merge: bool = True
+    solver_allocation: bool = True
+    # DPPM's own parts.
+    global_instruction: bool = True
+    verification: bool = True
+    product: bool = True
+    # HiMAP's own parts.
+    coordinator: bool = True
+    monitor: bool = True
+    bargaining: bool = True
+
+
+PUBLISHED = Method(pruning=False, repair=False, solver_merge=False, solver_allocation=False)
+
+
+@dataclass(frozen=True)
 class Settings:
     """
     Attributes
@@ -40,6 +62,7 @@ class Settings:
     retries: int = 2
     reserve: float = 0.1
     together: int = 8
+    method: Method = field(default_factory=Method)
 
     def solve(self, problem: Problem, *, quickly: bool = False, **how: Any) -> Solution:
         """`solve_problem` with these settings."""

@@ -1,6 +1,6 @@
 """Local language models: fetch, load and ask them. Importing this loads no model library."""
 
-from .model import DEFAULT_MODEL, Ask, LanguageModel, Message, ModelError, Prompt, ScoringModel, Usage
+from .model import DEFAULT_MODEL, Ask, LanguageModel, Message, ModelError, Prompt, ScoringModel, Usage, WritingModel
 from .store import cache_folder, cached_models, fetch, load, remove, runtime_installed
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Prompt",
     "ScoringModel",
     "Usage",
+    "WritingModel",
     "cache_folder",
     "cached_models",
     "fetch",

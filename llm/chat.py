@@ -1,6 +1,7 @@
 """Prompts as tokens, in the model's own chat template."""
 
 import re
+from ctypes import create_string_buffer
 from functools import lru_cache
 from typing import cast
 
@@ -11,6 +12,7 @@ from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 from .context import Tokens, common_length
 from .model import Message, ModelError, Prompt
 
+LONGEST_TOKEN = 256  # bytes
 PLACEHOLDER = "\ue000{}\ue001"
 # For base models, which have no template.
 PLAIN_TEMPLATE = "{% for m in messages %}{{ m.role }}: {{ m.content }}\n\n{% endfor %}assistant:\n"
@@ -40,6 +42,17 @@ class Chat:
         """Tokens for text in mid-line, without the space that some tokenizers put first."""
         anchor, anchored = self._tokens(":"), self._tokens(":" + text)
         return anchored[len(anchor) :] if common_length(anchor, anchored) == len(anchor) else self._tokens(text)
+
+    def ends_reply(self, token: int) -> bool:
+        return llama_cpp.llama_vocab_is_eog(self._vocabulary, token)
+
+    def text(self, tokens: Tokens) -> str:
+        buffer, listed = (
+            create_string_buffer(LONGEST_TOKEN * len(tokens)),
+            (llama_cpp.llama_token * len(tokens))(*tokens),
+        )
+        size = llama_cpp.llama_detokenize(self._vocabulary, listed, len(tokens), buffer, len(buffer), False, False)
+        return buffer.raw[:size].decode(errors="replace")
 
     def _chat(self, messages: tuple[Message, ...], count: int) -> Tokens:
         frames = self._frames(tuple(message.role for message in messages))

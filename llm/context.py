@@ -17,7 +17,7 @@ Tokens = tuple[int, ...]
 Logits = dict[Tokens, np.ndarray]
 
 CAPACITY = 8192  # Tokens cached at once, over all sequences.
-LONGEST_PROMPT = CAPACITY // 2
+LONGEST_PROMPT = 7000  # The rest of the cache is for the pinned prefixes.
 SLOTS = 64
 BATCH = 512
 MOST_AT_ONCE = SLOTS // 2

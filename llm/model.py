@@ -41,6 +41,7 @@ class Usage:
     tokens: int = 0
     batches: int = 0
     seconds: float = 0.0
+    calls: int = 0
 
 
 class LanguageModel(Protocol):
@@ -48,11 +49,18 @@ class LanguageModel(Protocol):
     usage: Usage
 
     def session(self) -> AbstractContextManager[None]:
-        """Hold the model for one job, and drop that job's cached text afterwards."""
+        """Hold the model for one job, and drop that job's cached text afterwards. Sessions may nest."""
         ...
 
     def choose(self, asks: Sequence[Ask], random: Random) -> list[int]:
         """Answer all `asks` together, each with the position of one of its options."""
+        ...
+
+
+@runtime_checkable
+class WritingModel(Protocol):
+    def write(self, prompt: Prompt, most_tokens: int, temperature: float, random: Random) -> str:
+        """Continue `prompt` freely."""
         ...
 
 

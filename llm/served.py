@@ -11,7 +11,7 @@ from typing import Any
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
-from .model import Ask, ModelError, Usage
+from .model import Ask, ModelError, Prompt, Usage
 
 AT_ONCE = 8
 TIMEOUT = 120.0  # seconds for one answer, which may include the server loading its model
@@ -51,8 +51,16 @@ class ServedModel:
             pool.shutdown(wait=False, cancel_futures=True)
         self.usage.tokens += sum(tokens for _, tokens in answers)
         self.usage.batches += 1
+        self.usage.calls += len(asks)
         self.usage.seconds += perf_counter() - began
         return [position for position, _ in answers]
+
+    def write(self, prompt: Prompt, most_tokens: int, temperature: float, random: Random) -> str:
+        messages = [message._asdict() for message in prompt.messages]
+        text, tokens = self._complete(messages, most_tokens, temperature, random.randrange(2**31))
+        self.usage.tokens += tokens
+        self.usage.calls += 1
+        return text
 
     def _choose(self, ask: Ask, seed: int) -> tuple[int, int]:
         """Servers differ on continuing a reply, but all hold one to a JSON schema."""
@@ -68,25 +76,24 @@ class ServedModel:
             "required": ["pick"],
             "additionalProperties": False,
         }
-        reply = self._call(
-            "chat/completions",
-            {
-                "model": self._model,
-                "messages": messages,
-                "temperature": ask.temperature,
-                "seed": seed,
-                "max_tokens": 40 + max(len(json.dumps(option)) for option in options),
-                "response_format": {
-                    "type": "json_schema",
-                    "json_schema": {"name": "pick", "strict": True, "schema": schema},
-                },
-            },
-        )
+        form = {"type": "json_schema", "json_schema": {"name": "pick", "strict": True, "schema": schema}}
+        longest = 40 + max(len(json.dumps(option)) for option in options)
+        text, tokens = self._complete(messages, longest, ask.temperature, seed, response_format=form)
         try:
-            tokens = int(reply.get("usage", {}).get("total_tokens", 0))
-            return options.index(json.loads(reply["choices"][0]["message"]["content"])["pick"]), tokens
+            return options.index(json.loads(text)["pick"]), tokens
+        except (LookupError, TypeError, ValueError, RecursionError):
+            return NO_ANSWER, tokens
+
+    def _complete(
+        self, messages: list[dict[str, str]], most_tokens: int, temperature: float, seed: int, **more: Any
+    ) -> tuple[str, int]:
+        """The reply, empty if it is malformed, and the tokens that it took."""
+        body = {"model": self._model, "messages": messages, "temperature": temperature, "seed": seed}
+        reply = self._call("chat/completions", body | {"max_tokens": most_tokens} | more)
+        try:
+            return str(reply["choices"][0]["message"]["content"]), int(reply.get("usage", {}).get("total_tokens", 0))
         except (AttributeError, LookupError, TypeError, ValueError):
-            return NO_ANSWER, 0
+            return "", 0
 
     def _call(self, path: str, body: dict[str, Any] | None = None) -> Any:
         try:

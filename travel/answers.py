@@ -42,7 +42,10 @@ def explained(trip: Trip, space: Space, settings: Settings, *, best_effort: bool
     goal = "cheapest" if "budget" in dropped else space.goal
     settings = replace(settings, compare=None) if goal == "cheapest" else settings
     result = run_planner(Space(space.offer, goal, dropped).skeletons(), settings=settings)
-    if result.picks is None:
-        return trip
+    return trip if result.picks is None else with_broken_plan(trip, space, result, {})
+
+
+def with_broken_plan(trip: Trip, space: Space, result: Result, credit: Mapping[str, str]) -> Trip:
+    assert result.picks is not None
     broken = (finding(one, result.picks, trip.currency) for one in check(space.rules, result.picks).violations)
-    return with_plan(trip, space, result, {}).but(breaks=tuple(dict.fromkeys(map(str, broken))))
+    return with_plan(trip, space, result, credit).but(breaks=tuple(dict.fromkeys(map(str, broken))))

@@ -49,7 +49,7 @@ class Measure:
 
 class Bounds:
     def __init__(self, offer: Offer, rules: Sequence[Rule], choices: Choices) -> None:
-        self.offer, self._choices = offer, choices
+        self.offer, self.rules, self._choices = offer, rules, choices
         self.active = {rule.name for rule in rules}
         constraints = [constraint for rule in rules for constraint in rule.constraints]
         self._filters = [(set(one.choices), one.test) for one in constraints if isinstance(one, Filter)]

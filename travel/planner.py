@@ -14,7 +14,7 @@ from ..constraints import Rule
 from ..encoders import Status, load_solver
 from ..engine import ModelProposer, Proposer, run_planner
 from .alternatives import is_different, other_aims
-from .answers import explained, with_plan
+from .answers import explained, with_broken_plan, with_plan
 from .catalogues import Catalogue, load_catalogue
 from .choices import Choices, choices_for
 from .errors import InputError
@@ -183,7 +183,7 @@ class Planner:
         )
         if options.strict and not_enforced:
             raise InputError(f"Cannot enforce: {'; '.join(not_enforced)}.")
-        space = Space(offer, goal)
+        space = Space(offer, goal, pruned=settings.method.pruning or options.planner == "exact" or earlier is not None)
         proposer = ModelProposer(model, TravelWording(request, catalogue.currency)) if model else self._proposer
         result = least_change(space, earlier, settings) if earlier else None
         revised = result is not None and result.status != Status.NOT_FOUND
@@ -207,6 +207,10 @@ class Planner:
         )
         if result.status == Status.INFEASIBLE:
             return explained(trip, space, settings, best_effort=options.best_effort)
+        credit = {name: "model" if stands and model else "solver" for name, stands in result.credit.items()}
+        if result.attempt:
+            trip = trip.but(message="The agents' best effort breaks a rule, and repair is off. A valid plan may exist.")
+            return with_broken_plan(trip, space, replace(result, picks=result.attempt), credit)
         if result.picks is None:
             return trip.but(
                 message=f"No plan was found before the search stopped ({result.stopped}). One may still exist."
@@ -220,7 +224,6 @@ class Planner:
             # What was proved is the number of changes, which says nothing about the objective.
             stopped = "no plan changes less" if result.status == Status.OPTIMAL else result.stopped
             return with_plan(trip, space, result, credit).but(status="feasible", stopped=stopped)
-        credit = {name: "model" if stands and model else "solver" for name, stands in result.credit.items()}
         bound = None if result.bound is None else major(result.bound) if goal == "cheapest" else -result.bound
         return with_plan(trip, space, result, credit).but(bound=bound)
 

@@ -22,9 +22,14 @@ from .rules import trip_rules
 
 Goal = Literal["best", "cheapest"]
 
+ROUTE_RULES = ("route", "in_catalogue", "complete", "cities", "cities_in_order", "nights")
+
 
 class Space:
-    """All plans for an offer's request, without the rules named in `dropped`. `leaning` adds to the loss of `best`."""
+    """All plans for an offer's request, without the rules named in `dropped`. `leaning` adds to the loss of `best`.
+
+    Unless `pruned`, no rule but the route's own narrows the routes or the tables.
+    """
 
     def __init__(
         self,
@@ -34,6 +39,7 @@ class Space:
         *,
         added: tuple[Rule, ...] = (),
         leaning: tuple[Term, ...] = (),
+        pruned: bool = True,
     ) -> None:
         self._leaning = leaning
         self.offer, self.request = offer, offer.request
@@ -41,7 +47,7 @@ class Space:
         self.choices = choices_for(self.request.days)
         rules = trip_rules(self.request, offer.catalogue, offer.cities, self.choices)
         self.rules = tuple(rule for rule in rules if rule.name not in dropped) + added
-        self.bounds = Bounds(offer, self.rules, self.choices)
+        self.bounds = Bounds(offer, [rule for rule in self.rules if pruned or rule.name in ROUTE_RULES], self.choices)
         if self.request.requirements.rules:  # Bounds read the rules too, so a faulty one must be refused first.
             self._problem([[]] * self.request.days, [offer.cities] * self.request.days, {})
 
@@ -65,7 +71,7 @@ class Space:
         return best if self.goal == "best" else Objective(score.cost_terms(self.choices), tie_break=best)
 
     def network(self, objective: Objective | None = None) -> Network:
-        sums = (one for rule in self.rules for one in rule.constraints if isinstance(one, Linear))
+        sums = (one for rule in self.bounds.rules for one in rule.constraints if isinstance(one, Linear))
         limits = [
             Measure(one.terms, self.choices, one.at_most)
             for one in sums

@@ -1,0 +1,41 @@
+"""What the coordinator is asked: which skeleton to plan in, and how to divide a limit among the periods."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ..constraints import Linear
+from .agents import Agent, Team
+from .exact import Candidate
+from .menus import Slot
+from .result import Event
+from .tasks import Part, Task
+
+WEIGHTS = tuple({"name": str(weight), "weight": weight} for weight in range(1, 10))
+
+
+def choose_skeleton(candidates: list[Candidate], team: Team) -> Candidate:
+    """The proposer chooses among the skeletons that are about as good as the best."""
+    worst = candidates[0].loss + candidates[0].problem.objective.tolerance
+    near = [one for one in candidates if one.loss <= worst] if team.settings.method.coordinator else candidates[:1]
+    slot = Slot(("skeleton",), tuple({"name": candidate.label} for candidate in near))
+    agent = Agent(Task("coordinator", "", (slot,)))
+    team.run([agent.draft()])
+    chosen = near[slot.menu.index(agent.picks["skeleton"])]
+    team.trace.append(Event("coordinator", f"{chosen.label}, of {len(near)} offered"))
+    return chosen
+
+
+def weigh(
+    rule: str, amount: int, sums: dict[Task, Linear], shortfalls: Mapping[str, int], team: Team
+) -> dict[Task, Linear]:
+    """Divide `amount` in proportion to weights that the proposer gives; without a coordinator, evenly."""
+    parts = [Part(task, part, shortfalls.get(task.group, 0)) for task, part in sums.items() if task.most(part)]
+    weights = dict.fromkeys((part.task for part in parts), 1)
+    if team.settings.method.coordinator and len(parts) > 1:
+        slots = tuple(Slot((part.task.group,), WEIGHTS) for part in parts)
+        task = Task("allocation", "", slots, allowances=((rule, Linear((), at_most=amount)),), parts=tuple(parts))
+        agent = Agent(task, temperature=team.temperature)
+        team.run([agent.draft()])
+        weights = {task: agent.picks[task.group]["weight"] for task in weights}
+    whole = sum(weights.values()) or 1
+    return {task: replace(part, at_most=amount * weights.get(task, 0) // whole) for task, part in sums.items()}
