@@ -56,13 +56,20 @@ def fault(case: Case, plan: Any) -> str | None:
     return tool("judge").judge(case.row, plan)[1]
 
 
-def table(rows: Iterable[dict[str, Any]]) -> None:
-    """Print rows as a Markdown table, each as soon as it is known."""
+def markdown(rows: Iterable[dict[str, Any]]) -> Iterator[str]:
     for number, row in enumerate(rows):
         if number == 0:
-            print(f"| {' | '.join(row)} |\n|{'---|' * len(row)}")
-        print(f"| {' | '.join(map(_cell, row.values()))} |", flush=True)
+            yield f"| {' | '.join(row)} |\n|{'---|' * len(row)}"
+        yield f"| {' | '.join(map(_cell, row.values()))} |"
+
+
+def table(rows: Iterable[dict[str, Any]]) -> None:
+    """Print rows as a Markdown table, each as soon as it is known."""
+    for line in markdown(rows):
+        print(line, flush=True)
 
 
 def _cell(value: Any) -> str:
-    return format(value, ".3g" if abs(value) < 100 else ".0f") if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return format(value, ".3g" if abs(value) < 100 else ".0f")
+    return "" if value is None else str(value)

@@ -97,9 +97,7 @@ class Agent:
         """Fill each slot in turn, from the rows that keep the rules and leave enough allowance for the rest."""
         self.picks |= dict.fromkeys(self.task.empty)
         if not self.ranking:
-            for slot in self.task.slots:
-                yield from self._ask(slot, list(slot.menu))
-            return
+            return (yield from self.fill(self.task.slots))
         checks: dict[str, list[Constraint]] = defaultdict(list)
         for constraint in (one for rule in self.task.rules for one in rule.constraints):
             # Covers are left to verification, and allowances to the purses.
@@ -116,6 +114,10 @@ class Agent:
                 row for row in rows if all(purse.affords(position, row, self.picks) for purse in self._purses.values())
             ]
             yield from self._ask(slot, affordable or rows)
+
+    def fill(self, slots: Iterable[Slot]) -> Work:
+        for slot in slots:
+            yield from self._ask(slot, list(slot.menu))
 
     @cached_property
     def _purses(self) -> dict[Linear, "_Purse"]:

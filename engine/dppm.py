@@ -27,7 +27,7 @@ def plan_dppm(skeletons: Iterable[Skeleton], settings: Settings, proposer: Propo
     start = candidates[0] if method.pruning else choose_skeleton(candidates, team)
     problem = with_firm_preferences(start.problem, start.picks) if method.pruning else start.problem
     ranking = Ranking(problem)
-    temperatures = [0.0] + [settings.temperature] * (settings.subplans - 1) * method.product
+    temperatures = [team.temperature] + [settings.temperature] * (settings.subplans - 1) * method.product
     agents = {
         task: [team.agent(task, ranking, one) for one in temperatures] for task in _tasks(ranking, start, settings)
     }

@@ -1,6 +1,7 @@
 """HiMAP: a coordinator allocates, executors plan the periods in parallel, and a monitor guards what they share."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from ..constraints import AllDifferent, Assignment, Linear, Violation
@@ -42,7 +43,12 @@ def plan_himap(skeletons: Iterable[Skeleton], settings: Settings, proposer: Prop
     team = Team(settings, proposer)
     start = choose_skeleton(candidates, team)
     run = _Run(start, team)
-    return finish(found, start, run.execute(), list(run.agents.values()), team)
+    # Kept cached, the prompts serve a reallocation too. In a long plan they would slow every later wave.
+    with (
+        proposer.session() if len({one.period for one in start.problem.choices}) <= settings.together else nullcontext()
+    ):
+        picks = run.execute()
+    return finish(found, start, picks, list(run.agents.values()), team)
 
 
 class _Run:
@@ -99,7 +105,6 @@ class _Run:
         agents = [self._team.agent(task, self._ranking, self._team.temperature) for task in tasks]
         self.agents |= {agent.task.group: agent for agent in agents}
         for first in range(0, len(agents), wave := self._settings.together):
-            # The end of a wave frees the model's cache, which speeds up the next.
             self._team.run(self._executor(agent, deficits) for agent in agents[first : first + wave])
         self._trace += [Event("deficit", str(deficit)) for deficit in deficits]
         return deficits

@@ -15,7 +15,7 @@ from .phrases import counted, joined, major, money, one_line
 from .request import Request
 from .requirements import described, many
 
-SHORT_NAME = 22  # characters
+SHORT_NAME, SHORTER_NAME = 22, 13  # Characters, on a pruned menu and on a whole one.
 ROLES = {
     "aspect": "You plan one part of a trip. Other agents plan the rest from the same budget, so leave them room.",
     "period": "You plan one day of a trip, within that day's budget. Other agents plan the other days.",
@@ -132,7 +132,7 @@ class TravelWording:
                 )
             facts += [price, row["name"] if row["name"] in wanted else ""]
         else:
-            facts += [price, _label(row)]
+            facts += [price, _shortened(row["name"], SHORT_NAME if row["name"] in wanted else SHORTER_NAME)]
         return " ".join(filter(None, facts))
 
     def _short_names(self, slot: Slot) -> dict[int, str]:
@@ -176,11 +176,9 @@ def _label(row: Row) -> str:
     return _shortened(row["name"]) if "id" in row else row["name"]
 
 
-def _shortened(name: str) -> str:
+def _shortened(name: str, longest: int = SHORT_NAME) -> str:
     name = one_line(name)
     name = name.title() if name.isupper() else name  # Capitals take about twice the tokens.
-    return (
-        re.sub(r"\W+$", "", name[: SHORT_NAME + 1].rpartition(" ")[0]) or name[:SHORT_NAME]
-        if len(name) > SHORT_NAME
-        else name
-    )
+    if len(name) <= longest:
+        return name
+    return re.sub(r"\W+$", "", name[: longest + 1].rpartition(" ")[0]) or name[:longest]
