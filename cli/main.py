@@ -8,7 +8,7 @@ from concurrent.futures import BrokenExecutor
 
 import typer
 
-from . import checking, data, models, planning, serving
+from . import checking, data, models, planning, serving, training
 
 BAD_INPUT = 2
 
@@ -19,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (planning.plan, planning.revise, planning.batch, checking.check, serving.serve):
+for command in (planning.plan, planning.revise, planning.batch, checking.check, serving.serve, training.train):
     app.command()(command)
 app.add_typer(models.app, name="model")
 app.add_typer(data.app, name="data")

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from ..constraints import Assignment, Constraint, Cover, Linear, Problem, Rule, RunLength, Term, names_in
+from ..constraints import Assignment, Cover, Linear, Problem, Rule, RunLength, Term, names_in
 from ..encoders import breaches
 from .exact import Candidate
 from .menus import Menus, Slot, WholeMenus, runs_in
@@ -92,7 +92,6 @@ def split(
     for group, runs in groups.items():
         slots = menus.slots([run for run in runs if outline[run[0]] is not None])
         tasks.append(Task(by, group, slots, tuple(run[0] for run in runs if outline[run[0]] is None)))
-    shares = [(name, divide(name, limit, _sums(limit, tasks))) for name, limit in upper_limits(problem) if divide]
     constraints = [one for rule in problem.rules for one in rule.constraints]
     touched = {id(one): set(names_in(one)) for one in constraints}
     owers = {
@@ -100,10 +99,12 @@ def split(
         for cover in constraints
         if isinstance(cover, Cover)
     }
+    tasks = [_with_rules(task, problem.rules, touched, owers) for task in tasks]
+    shares = [
+        (name, limit, divide(name, limit, _sums(limit, tasks))) for name, limit in upper_limits(problem) if divide
+    ]
     return [
-        _with_rules(
-            task, problem.rules, touched, owers, [(name, parts[task]) for name, parts in shares if task in parts]
-        )
+        _with_allowances(task, [(name, limit, parts[task]) for name, limit, parts in shares if task in parts])
         for task in tasks
     ]
 
@@ -132,29 +133,25 @@ def _dealt(cover: Cover, tasks: list[Task], settled: Assignment) -> Owers:
     return owers
 
 
-def _with_rules(
-    task: Task,
-    rules: Sequence[Rule],
-    touched: dict[int, set[str]],
-    owers: dict[int, Owers],
-    allowances: list[tuple[str, Linear]],
-) -> Task:
+def _with_rules(task: Task, rules: Sequence[Rule], touched: dict[int, set[str]], owers: dict[int, Owers]) -> Task:
     own = {name for slot in task.slots for name in slot.names} | set(task.empty)
     local = []
     for rule in rules:
         touching = [one for one in rule.constraints if not own.isdisjoint(touched[id(one)])]
-        constraints: list[Constraint] = [
-            _owed(one, own, owers[id(one)]) if isinstance(one, Cover) else one for one in touching
-        ]
+        constraints = [_owed(one, own, owers[id(one)]) if isinstance(one, Cover) else one for one in touching]
         # Outside an outline nothing continues a slot's run, so the task can judge its length alone.
         runs = [(one, slot) for one in touching if isinstance(one, RunLength) for slot in task.slots if not slot.pruned]
         constraints += [replace(one, choices=slot.names) for one, slot in runs if slot.names[0] in one.choices]
-        if rule.name in dict(allowances):
-            constraints = [one for one in constraints if not (isinstance(one, Linear) and one.at_least is None)]
-            constraints += [allowance for name, allowance in allowances if name == rule.name]
         if constraints:
             local.append(Rule(rule.name, tuple(constraints)))
-    return replace(task, rules=tuple(local), allowances=tuple(allowances))
+    return replace(task, rules=tuple(local))
+
+
+def _with_allowances(task: Task, shares: list[tuple[str, Linear, Linear]]) -> Task:
+    """`shares` are a rule's name, a limit of that rule, and the allowance that takes the limit's place."""
+    allowance = {id(limit): own for _, limit, own in shares}
+    rules = (Rule(rule.name, tuple(allowance.get(id(one), one) for one in rule.constraints)) for rule in task.rules)
+    return replace(task, rules=tuple(rules), allowances=tuple((name, own) for name, _, own in shares))
 
 
 def _owed(cover: Cover, own: set[str], owers: Owers) -> Cover:

@@ -4,6 +4,8 @@ import logging
 import os
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from .model import LanguageModel, ModelError
 log = logging.getLogger(__name__)
 
 REPOSITORY = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?::(?P<quantisation>\w+))?")
+TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 PREFERRED_QUANTISATIONS = ("Q8_0", "Q4_0", "Q4_K_M")
 
 
@@ -117,16 +120,36 @@ def _make(key: str, source: Path | str, quantisation: str | None) -> Path:
     return target
 
 
+def weights_folder(name: str) -> Path:
+    """A model's safetensors, for training: the folder itself, or a repository's files in Hugging Face's cache."""
+    if (path := Path(name).expanduser()).is_dir():
+        return path
+    if path.is_file() or not (match := REPOSITORY.fullmatch(name)) or match["quantisation"] or name.endswith(".gguf"):
+        raise ModelError(
+            f"Training needs safetensors weights, as a folder or a repository (owner/model), not {name!r}."
+        )
+    from huggingface_hub import snapshot_download
+
+    with _fetching(name):
+        return Path(snapshot_download(name, allow_patterns=["config.json", "model*.safetensors*", *TOKENIZER_FILES]))
+
+
+@contextmanager
+def _fetching(repository: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # The client raises its own errors, its HTTP library's and the system's.
+        raise ModelError(f"Cannot fetch {repository}: {(str(error).strip() or repr(error)).splitlines()[0]}") from error
+
+
 def _download(repository: str, quantisation: str | None, folder: Path) -> Path:
     """Download a repository's GGUF file, or else what is needed to make one."""
     from huggingface_hub import hf_hub_download, list_repo_files
 
     log.info("Fetching %s from Hugging Face; this happens once.", repository)
-    try:
+    with _fetching(repository):
         wanted = files_to_fetch(list_repo_files(repository), quantisation)
         files = [Path(hf_hub_download(repository, file, local_dir=folder)) for file in wanted]
-    except Exception as error:  # The client raises its own errors, its HTTP library's and the system's.
-        raise ModelError(f"Cannot fetch {repository}: {str(error).strip().splitlines()[0]}") from error
     return files[0] if files[0].suffix == ".gguf" else folder
 
 
@@ -139,5 +162,4 @@ def files_to_fetch(files: list[str], quantisation: str | None) -> list[str]:
     weights = [file for file in files if re.fullmatch(r"model[^/]*\.safetensors", file)]
     if not weights:
         raise ModelError(f"it has no safetensors weights, and its GGUF files are: {', '.join(ggufs) or 'none'}.")
-    settings = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
-    return [file for file in settings if file in files] + weights
+    return [file for file in ("config.json", *TOKENIZER_FILES) if file in files] + weights

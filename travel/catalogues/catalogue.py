@@ -1,7 +1,7 @@
 """A catalogue: everything that can be booked or visited, by city."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -99,6 +99,26 @@ class Catalogue:
         near = near_matches(name, dict.fromkeys((*self.cities, *(self.regions if field == "dest" else ()))))
         way_out = did_you_mean(near) or " `planloom data cities` lists those that it has."
         return UnclearRequest(f"The catalogue ({self.name}) has no city {name!r}.{way_out}", field, near)
+
+    def narrowed(self, home: str, stops: Sequence[str], keep: Callable[[str, list[Any]], Iterable[Any]]) -> "Catalogue":
+        """The part for one trip. `keep` chooses, given their kind, among each stop's places."""
+
+        def kept(kind: str) -> list[Any]:
+            return [place for city in stops for place in keep(kind, self.places(kind).get(city, []))]
+
+        ends = (home, *stops)
+        return Catalogue(
+            self.name,
+            stays=kept("stay"),
+            restaurants=kept("restaurant"),
+            sights=kept("sight"),
+            timetable=self.timetable,
+            roads=[self.roads[start, end] for start in ends for end in ends if (start, end) in self.roads],
+            regions={self.region_of[stops[0]]: stops} if stops[0] in self.region_of else {},
+            currency=self.currency,
+            notice=self.notice,
+            transport_columns=self.no_transport_extras,
+        )
 
     def remembered(self, key: Hashable, derive: Callable[[], Derived]) -> Derived:
         """Something derived from the catalogue alone, worked out once."""

@@ -1,0 +1,75 @@
+"""Reward functions in TRL's form: completions and a data set's columns in, a number for each completion out.
+
+With a `scheme` column, as `exercises` gives, a completion answers one of the planner's prompts. With a `request`
+column (fields, or their JSON), it is a whole plan in submission form, on the catalogue whose path is in `data`.
+Rewards run from 0 to 1. What is no answer at all gets `LOWEST`.
+"""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from ..travel import Checker, InputError, Request
+from .marking import LONGEST_ANSWER, Marks, mark_plan, scheme_from
+
+LOWEST = -1.0
+
+
+def validity_reward(completions: Sequence[Any], **columns: Any) -> list[float]:
+    """1 if every rule holds, else 0."""
+    return _rewards(completions, columns, lambda marks: float(not marks.broken_rules))
+
+
+def rule_reward(completions: Sequence[Any], **columns: Any) -> list[float]:
+    """1, halved for each rule broken."""
+    return _rewards(completions, columns, lambda marks: 0.5**marks.broken_rules)
+
+
+def budget_reward(completions: Sequence[Any], **columns: Any) -> list[float]:
+    """1 within the budget; beyond it, the budget over what was spent."""
+    return _rewards(completions, columns, lambda marks: marks.afforded)
+
+
+def taste_reward(completions: Sequence[Any], **columns: Any) -> list[float]:
+    """How high the picks stand on their menus, which are best first. It is 1 for every whole plan."""
+    return _rewards(completions, columns, lambda marks: marks.taste)
+
+
+REWARDS = {validity_reward: 1.0, rule_reward: 1.0, budget_reward: 1.0, taste_reward: 0.5}
+"""Each reward with the weight that `train` gives it."""
+
+
+def _rewards(completions: Sequence[Any], columns: Mapping[str, Any], worth: Callable[[Marks], float]) -> list[float]:
+    # A rollout that is held to the options records only the tokens where they part, and gives its text as `answer`.
+    texts = map(_text, columns.get("answer") or completions)
+    if "scheme" in columns:
+        marked = (scheme_from(scheme).mark(text) for text, scheme in zip(texts, columns["scheme"], strict=True))
+    elif "request" in columns:
+        rows = zip(texts, columns["request"], columns.get("data") or [None] * len(completions), strict=True)
+        marked = (mark_plan(_plan_in(text), _request(fields), _checker(data)) for text, fields, data in rows)
+    else:
+        raise InputError("A reward needs the data set's `scheme` or `request` column.")
+    return [LOWEST if marks is None else worth(marks) for marks in marked]
+
+
+def _text(completion: Any) -> str:
+    """A completion is a text, or a chat whose last message holds it."""
+    if isinstance(completion, list) and completion and isinstance(completion[-1], Mapping):
+        completion = completion[-1].get("content")
+    return completion if isinstance(completion, str) else ""
+
+
+def _plan_in(text: str) -> str:
+    """The list of days, without any words or code fence around it."""
+    start = re.search(r"\[\s*\{", text := text[:LONGEST_ANSWER])
+    return text[start.start() : text.rfind("]") + 1] if start else ""
+
+
+def _request(fields: str | Mapping[str, Any]) -> Request:
+    row = json.loads(fields) if isinstance(fields, str) else fields
+    return Request.of({name: row.get(name) for name in Request.model_fields})
+
+
+_checker = lru_cache(4)(Checker)

@@ -1,0 +1,195 @@
+"""One training run, in a folder of its own: checkpoints, a plot of the reward, and the GGUF file."""
+
+import json
+import logging
+import os
+import shutil
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import current_thread, main_thread
+from time import monotonic
+from typing import Any
+
+import numpy as np
+import torch
+from filelock import FileLock, Timeout
+from matplotlib.figure import Figure
+from peft import LoraConfig
+from transformers import AutoModelForCausalLM, AutoTokenizer, ProgressCallback, TrainerCallback
+from trl.trainer.grpo_config import GRPOConfig
+
+from .. import llm
+from ..llm.chat import Chat
+from ..llm.convert import convert
+from ..llm.native import open_model
+from ..llm.store import TOKENIZER_FILES, weights_folder
+from ..travel import InputError
+from .exercises import recorded
+from .grpo import PlannerTrainer
+from .rewards import REWARDS
+
+log = logging.getLogger(__name__)
+
+PROMPTS, ANSWERS = 2, 8  # In one step, and to one prompt.
+RANK, LEARNING_RATE = 16, 3e-4
+ADAPTED = 0.6  # The top share of the layers. The backward pass stops there, which saves a fifth of a step.
+SAVE_EVERY, SMOOTHING = 20, 20  # steps
+
+
+@dataclass(frozen=True)
+class Course:
+    """What is learnt, and from what. A run resumes only with the same course."""
+
+    model: str = llm.DEFAULT_MODEL
+    data: str | None = None
+    queries: str | None = None
+    requests: int = 200
+    seed: int = 0
+
+
+def train(out: str | Path, course: Course | None = None, *, steps: int = 400, minutes: float = 60) -> Path:
+    """Train until `steps` are done or `minutes` have passed, and return the GGUF file. A second call goes on."""
+    out, course, clock = Path(out).expanduser(), course or Course(), _Clock(minutes)
+    with _own_folder(out, course):
+        base = weights_folder(course.model)
+        if len(exercises := recorded(course.data, course.queries, course.requests, course.seed)) < PROMPTS:
+            raise InputError("There is too little to train on; ask for more requests.")
+        (out / "course.json").write_text(json.dumps(asdict(course)), encoding="utf-8")
+        chat = Chat(*open_model(llm.fetch(course.model), weights=False))
+        model = AutoModelForCausalLM.from_pretrained(base, dtype=torch.float32)
+        layers = model.config.num_hidden_layers
+        trainer = PlannerTrainer(
+            exercises,
+            chat,
+            model=model,
+            processing_class=AutoTokenizer.from_pretrained(base),
+            args=_settings(out, course, steps),
+            peft_config=LoraConfig(
+                r=RANK,
+                lora_alpha=2 * RANK,
+                target_modules=[f"{name}_proj" for name in ("q", "k", "v", "o", "gate", "up", "down")],
+                layers_to_transform=list(range(layers - round(ADAPTED * layers), layers)),
+            ),
+            callbacks=[clock, _Plot(out / "reward.png")],
+        )
+        trainer.remove_callback(ProgressCallback)
+        trainer.add_callback(_Progress())
+        log.info("Training on %d prompts, on the %s.", len(exercises), trainer.accelerator.device.type.upper())
+        with clock.catching_interrupts():
+            trainer.train(resume_from_checkpoint=_last_checkpoint(out))
+        if clock.interrupted:
+            log.info("Stopped at step %d. The same command goes on from there.", trainer.state.global_step)
+            raise KeyboardInterrupt
+        return _export(trainer.model, base, out)
+
+
+@contextmanager
+def _own_folder(out: Path, course: Course) -> Iterator[None]:
+    stored = out / "course.json"
+    if out.is_dir() and not stored.exists() and any(one.name != ".lock" for one in out.iterdir()):
+        raise InputError(f"{out} holds other files. Give a new folder.")
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(out / ".lock", timeout=0):
+            if _last_checkpoint(out) and (earlier := stored.read_text(encoding="utf-8")) != json.dumps(asdict(course)):
+                raise InputError(f"{out} holds a run with other settings: {earlier}. Give those, or a new folder.")
+            yield
+    except Timeout:
+        raise InputError(f"Another run is training in {out}.") from None
+
+
+def _settings(out: Path, course: Course, steps: int) -> GRPOConfig:
+    os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")
+    return GRPOConfig(
+        output_dir=str(out / "checkpoints"),
+        seed=course.seed % 2**32,
+        max_steps=steps,
+        per_device_train_batch_size=PROMPTS * ANSWERS,
+        num_generations=ANSWERS,
+        reward_weights=list(REWARDS.values()),
+        learning_rate=LEARNING_RATE,
+        lr_scheduler_type="constant_with_warmup",  # So that a run can stop, or be made longer, at any step.
+        warmup_steps=5,
+        bf16=False,
+        activation_checkpointing=False,
+        dataloader_pin_memory=False,
+        logging_steps=1,
+        save_steps=SAVE_EVERY,
+        save_total_limit=2,
+        disable_tqdm=False,
+        report_to="none",
+    )
+
+
+def _last_checkpoint(out: Path) -> str | None:
+    """The trainer's state is written last, so a checkpoint whose state reads is whole."""
+    whole = {}
+    for state in out.glob("checkpoints/checkpoint-*/trainer_state.json"):
+        try:
+            whole[json.loads(state.read_bytes())["global_step"]] = str(state.parent)
+        except ValueError:
+            continue
+    return whole[max(whole)] if whole else None
+
+
+def _export(model: Any, base: Path, out: Path) -> Path:
+    with TemporaryDirectory(dir=out) as name:
+        scratch = Path(name)
+        model.merge_and_unload().save_pretrained(scratch)
+        for file in (base / one for one in TOKENIZER_FILES if (base / one).exists()):
+            shutil.copyfile(file, scratch / file.name)
+        return convert(scratch, scratch, "Q8_0").replace(out / "model.gguf")
+
+
+class _Clock(TrainerCallback):
+    """Ends the run, with a checkpoint, when the time is up or at a first Ctrl-C."""
+
+    def __init__(self, minutes: float) -> None:
+        self._deadline, self.interrupted = monotonic() + 60 * minutes, False
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        if self.interrupted or monotonic() > self._deadline:
+            control.should_training_stop = control.should_save = True
+
+    @contextmanager
+    def catching_interrupts(self) -> Iterator[None]:
+        def note(*_: Any) -> None:
+            self.interrupted = True
+            signal.signal(signal.SIGINT, usual)
+
+        if current_thread() is not main_thread():
+            yield
+            return
+        usual = signal.signal(signal.SIGINT, note)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, usual)
+
+
+class _Progress(ProgressCallback):
+    """The bar, with the latest reward beside it in place of a line of figures for each step."""
+
+    def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **_: Any) -> None:
+        if self.training_bar is not None and "reward" in logs:
+            self.training_bar.set_postfix(reward=f"{logs['reward']:.2f}", refresh=False)
+
+
+class _Plot(TrainerCallback):
+    def __init__(self, file: Path) -> None:
+        self._file = file
+
+    def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        history, figure = [one for one in state.log_history if "reward" in one], Figure((7, 4), layout="constrained")
+        axes = figure.subplots()
+        for name in (reward.__name__ for reward in REWARDS):
+            values = [one[f"rewards/{name}/mean"] for one in history]
+            means = [np.mean(values[max(end - SMOOTHING, 0) : end]) for end in range(1, len(values) + 1)]
+            axes.plot([one["step"] for one in history], means, label=name)
+        axes.set(xlabel="Step", ylabel=f"Mean of the last {SMOOTHING} steps", ylim=(0, 1.02))
+        axes.legend()
+        figure.savefig(self._file, dpi=90)
