@@ -104,7 +104,15 @@ def _row(name: str, figures: Record) -> Record:
         **{f"final, {level}": percent(rate) for level, rate in figures["by level"].items()},
         **{
             field: figures[field]
-            for field in ("score", "model share", "rejected first", "median seconds", "tokens", "calls")
+            for field in (
+                "score",
+                "model share",
+                "rejected first",
+                "median seconds",
+                "median cpu seconds",
+                "tokens",
+                "calls",
+            )
         },
         "published final": PUBLISHED_RATES.get(name, "") if figures["strict"] is not None else "",
     }

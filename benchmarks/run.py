@@ -18,19 +18,13 @@ from filelock import FileLock
 from methods import BASELINES, Named, named
 from rich.console import Console
 from rich.progress import track
-from suites import Item, TravelPlannerItem, stratified
+from suites import Item, items_in, stratified
 
 from planloom import llm
-from planloom.travel import InputError, Trip, load_catalogue
-from planloom.travel.queries import read_queries
+from planloom.travel import InputError, Trip
 from planloom.travel.requirements import stated
 
 Record = dict[str, Any]
-
-
-def items_in(files: list[Path], data: Path | None) -> list[Item]:
-    database = load_catalogue(data) if data else None
-    return [TravelPlannerItem(file, query, database) for file in files for query in read_queries(file)]
 
 
 def first_proposals_rejected(trip: Trip) -> int:
@@ -95,7 +89,7 @@ class Log:
 
 def run(arguments: argparse.Namespace) -> list[Record]:
     methods, log = named(arguments.methods), Log(arguments.out)
-    items = stratified(items_in(arguments.queries, arguments.data), arguments.sample, arguments.sample_seed)
+    items = stratified([*items_in(arguments.queries, arguments.data)], arguments.sample, arguments.sample_seed)
     model, done = cache(lambda: llm.load(arguments.model, arguments.threads)), log.read()
     weights = Path(arguments.model).stat().st_mtime_ns if Path(arguments.model).exists() else 0
 

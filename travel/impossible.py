@@ -54,7 +54,10 @@ class Impossible:
         )
 
     def _solve_without(self, dropped: frozenset[str]) -> Result:
-        return self._solve(self._offer, dropped, cheapest="budget" in dropped)
+        offer = self._offer
+        if "rooms" in dropped:  # The number of rooms is in the prices too.
+            offer = Offer(offer.catalogue, self._request.changed(rooms=None), offer.likings, offer.similarity)
+        return self._solve(offer, dropped, cheapest="budget" in dropped)
 
     def _solvable(self, dropped: frozenset[str]) -> bool | None:
         result = self._without(dropped)
@@ -220,7 +223,11 @@ class Impossible:
 
     def _one_value_less(self, rule: str) -> Iterator[tuple[float, str, Request]]:
         """Where a rule lists several things, giving up one of them may be enough."""
-        values = many(self._request.get(rule)) if rule in ("cuisine", "house_rule", "must_see") else ()
+        values = (
+            many(self._request.get(rule))
+            if rule in ("cuisine", "house_rule", "must_see", "sight_types", "stay_features")
+            else ()
+        )
         for value in values if len(values) > 1 else ():
             if request := self._works(**{rule: tuple(other for other in values if other != value)}):
                 yield ONE_VALUE, f"drop this requirement: {REQUIREMENT[rule].words((value,), self._currency)}", request

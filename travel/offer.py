@@ -51,7 +51,7 @@ class Offer:
         similarity: float = SIMILARITY,
     ) -> None:
         self.catalogue, self.request, self.likings, self.similarity = catalogue, request, likings or {}, similarity
-        self.party = Party.of(request.people_number, catalogue)
+        self.party = Party.of(request.people_number, catalogue, request.requirements.rooms)
         self.cities = destination_cities(request, catalogue)
         self._tables: dict[tuple[str, str], Table] = {}
 

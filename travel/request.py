@@ -25,6 +25,7 @@ Amount = Annotated[
 ]
 Name = Annotated[str, Field(min_length=1, max_length=300)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(_one_or_many), Field(max_length=MOST_LISTED)]
+Tags = Annotated[Names, AfterValidator(lambda names: tuple(dict.fromkeys(map(_lower, names))))]
 Wishes = Annotated[tuple[Name, ...], BeforeValidator(_one_or_many), Field(max_length=MOST_WISHES)]
 Rating = Annotated[float, Field(ge=0, le=5)]
 Clock = Annotated[str, Field(pattern=r"^(([01]\d|2[0-3]):[0-5]\d|24:00)$")]
@@ -58,6 +59,10 @@ class Requirements(_Fields):
     cities_in_order: bool = False
     nights: dict[Name, Annotated[int, Field(ge=1, le=MOST_DAYS)]] = {}
     must_see: Names = ()
+    sight_types: Tags = ()
+    stay_features: Tags = ()
+    rooms: Annotated[int, Field(ge=1, le=MOST_PEOPLE)] | None = None
+    beds: Annotated[int, Field(ge=1, le=100)] | None = None
     keep: dict[Annotated[str, Field(pattern=r"^day\d+\.\w+$")], Name] = {}
     avoid_places: Names = ()
     avoid_cities: Names = ()

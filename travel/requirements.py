@@ -9,7 +9,7 @@ from ..constraints import Constraint, Cover, Filled, Filter, Guard, Linear, Rule
 from .catalogues.records import ENTIRE, PRIVATE, SHARED
 from .cells import MINOR_UNITS, clock
 from .choices import Choices
-from .phrases import joined, money
+from .phrases import counted, joined, money
 from .request import Request
 from .score import cost_terms
 
@@ -148,6 +148,35 @@ REQUIREMENTS = (
         "must_see",
         lambda names, _: f"a visit to {joined(names)}",
         lambda names, trip: [Cover(trip.places, "name", names)],
+    ),
+    Requirement(
+        "sight_types",
+        "sight_types",
+        lambda types, _: (
+            f"a sight of the type {joined(types)}" if len(types) == 1 else f"sights of the types {joined(types)}"
+        ),
+        lambda types, trip: [Cover(trip.sights, "tags", types)],
+    ),
+    Requirement(
+        "stay_features",
+        "stay_features",
+        lambda features, _: f"lodging with {joined(features)}",
+        lambda features, trip: [Filter(trip.beds, Test("tags", "has", feature)) for feature in features],
+        lodging=True,
+    ),
+    Requirement(
+        "rooms",
+        "rooms",
+        lambda count, _: f"{counted(count, 'room')} for the whole party",
+        lambda count, trip: [Filter(trip.beds, Test("rooms", "==", count))],
+        lodging=True,
+    ),
+    Requirement(
+        "beds",
+        "beds",
+        lambda count, _: f"{counted(count, 'bed')} in each room",
+        lambda count, trip: [Filter(trip.beds, Test("beds", "==", count))],
+        lodging=True,
     ),
     Requirement("keep", "keep", lambda ids, _: f"keeping {joined(dict.fromkeys(ids.values()))}", _kept),
     Requirement(

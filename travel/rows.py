@@ -28,14 +28,18 @@ NOT_A_JOURNEY = {
 
 
 class Party(NamedTuple):
-    """`point` is the money, in minor units for the whole party, that is worth one point of score."""
+    """`point` is the money, in minor units for the whole party, that is worth one point of score.
+
+    `rooms` is the fewest bookings that it wants for a night.
+    """
 
     people: int
     point: int
+    rooms: int = 1
 
     @classmethod
-    def of(cls, people: int, catalogue: Catalogue) -> "Party":
-        return cls(people, people * catalogue.remembered("unit", lambda: _unit(catalogue)))
+    def of(cls, people: int, catalogue: Catalogue, rooms: int | None = None) -> "Party":
+        return cls(people, people * catalogue.remembered("unit", lambda: _unit(catalogue)), rooms or 1)
 
     def pays(self, cost: int, points: float) -> Row:
         return {"cost": cost, "score": round(points - cost / self.point)}
@@ -61,18 +65,20 @@ def _place(place: Stay | Restaurant | Sight) -> Row:
 
 
 def stay_row(stay: Stay, party: Party) -> Row:
-    rooms = ceil(party.people / stay.occupancy)
+    rooms = max(ceil(party.people / stay.occupancy), party.rooms)
     terms = {
         "room_type": stay.room_type,
         "forbids": stay.forbids,
         "minimum_nights": stay.minimum_nights,
         "rooms": rooms,
+        "beds": stay.beds,
+        "tags": stay.tags,
     }
     return _place(stay) | terms | party.pays(stay.price * rooms, score.stay_points(stay.rating))
 
 
 def own_lodging_row(city: str, party: Party) -> Row:
-    return stay_row(Stay(OWN_LODGING, city, 0, None, (), 1, party.people, None), party)
+    return stay_row(Stay(OWN_LODGING, city, 0, None, (), 1, party.people, None), party._replace(rooms=1))
 
 
 def meal_row(restaurant: Restaurant, party: Party) -> Row:
@@ -82,7 +88,7 @@ def meal_row(restaurant: Restaurant, party: Party) -> Row:
 
 
 def sight_row(sight: Sight, party: Party, rank: int = 0, area: int = 0, km_from_centre: float = 0) -> Row:
-    terms = {"area": f"{sight.city} {area}", "closed": tuple(WEEKDAYS[day] for day in sight.closed)}
+    terms = {"area": f"{sight.city} {area}", "closed": tuple(WEEKDAYS[day] for day in sight.closed), "tags": sight.tags}
     return (
         _place(sight)
         | terms

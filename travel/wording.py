@@ -119,13 +119,16 @@ class TravelWording:
         """What the rules read comes first, so that a model can hold to a need word by word as it spells the row."""
         request, kind = self._request, kind_of(slot.names[0])
         price = self._money(row["cost"] * len(slot.names)) if row["cost"] else ""
-        wanted = {*request.requirements.must_see, *(request.local_constraint.cuisine or ())}
+        wanted = {
+            one for field in ("must_see", "cuisine", "sight_types", "stay_features") for one in many(request.get(field))
+        }
         facts = [one for one in (*(row.get("cuisines") or ()), *(row.get("tags") or ())) if one in wanted]
         if kind == "leg":
             facts += [_label(row).replace(" at ", f" {price} at ")]
         elif kind == "stay":
             facts += [f"min {row['minimum_nights']}"]
             facts += [(row["room_type"] or "any").split()[0].lower()] if request.get("room_type") else []
+            facts += [counted(row["beds"] or 0, "bed")] if request.get("beds") else []
             for need in many(request.get("house_rule")):
                 facts.append(
                     f"{'no' if row['forbids'] is None or need in row['forbids'] else 'with'} {need.split()[0]}"

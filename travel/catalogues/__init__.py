@@ -1,9 +1,9 @@
-"""Catalogues: the built-in sample, TravelPlanner's tables, and their readers."""
+"""Catalogues: the built-in sample, the benchmarks' tables, and their readers."""
 
 from pathlib import Path
 
 from ..errors import InputError
-from . import travelplanner
+from . import chinatravel, travelplanner
 from .catalogue import Catalogue
 from .records import Restaurant, Road, Service, Sight, Stay
 from .reference import read_reference
@@ -26,7 +26,7 @@ __all__ = [
 
 
 def load_catalogue(path: str | Path | None = None) -> Catalogue:
-    """Read your own folder or workbook, or TravelPlanner's `database` folder; without a path, the built-in sample."""
+    """Read your own folder or workbook, or a benchmark's `database` folder; without a path, the built-in sample."""
     if path is None:
         return sample()
     catalogue, problems, _ = inspect_catalogue(path)
@@ -42,8 +42,9 @@ def inspect_catalogue(path: str | Path) -> tuple[Catalogue | None, list[str], li
     if not path.exists():
         raise InputError(f"There is no catalogue at {path}.")
     for folder in (path, path / "database"):
-        if travelplanner.is_database(folder):
-            return travelplanner.read_database(folder), [], []
+        for benchmark in (chinatravel, travelplanner):
+            if benchmark.is_database(folder):
+                return benchmark.read_database(folder), [], []
     from .own import OwnCatalogue
 
     own = OwnCatalogue(path)

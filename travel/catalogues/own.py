@@ -115,6 +115,8 @@ class OwnCatalogue:
             forbids=self._given(row, "house rules", form.forbidden),
             minimum_nights=self._given(row, "minimum nights", row.sheet.whole) or 1,
             occupancy=self._given(row, "sleeps", occupancy) or USUAL_OCCUPANCY,
+            tags=self._given(row, "features", form.tags) or (),
+            beds=self._given(row, "beds", row.sheet.whole),
             **self._common("stays", row),
         )
 
@@ -135,7 +137,11 @@ class OwnCatalogue:
         price = self._given(row, "price", row.sheet.money) if "price" in row.sheet.positions else 0
         closed = self._given(row, "closed", cells.weekdays) or ()
         return Sight(
-            position=None if None in position else position, price=price, closed=closed, **self._common("sights", row)
+            position=None if None in position else position,
+            price=price,
+            closed=closed,
+            tags=self._given(row, "type", form.tags) or (),
+            **self._common("sights", row),
         )
 
     def _links(self, row: Record) -> list[Service | Road]:

@@ -41,10 +41,17 @@ TABLES = {
         sleeps="maximum occupancy, max occupancy, occupancy, guests, max guests, capacity, people",
         minimum_nights="min nights, minimum stay, min stay",
         house_rules="rules, restrictions",
+        features="amenities, facilities, tags",
+        beds="number of beds",
     ),
     "restaurants": _columns("name city price", **PLACE, cuisines="cuisine, food, type, kitchen"),
     "sights": _columns(
-        "name city", **PLACE, latitude="lat", longitude="lon, lng, long", closed="closed on, closing days, closed days"
+        "name city",
+        **PLACE,
+        latitude="lat",
+        longitude="lon, lng, long",
+        closed="closed on, closing days, closed days",
+        type="types, category, kind, tags",
     ),
     "transport": _columns(
         "from to mode price",
@@ -71,7 +78,7 @@ TABLE_NAMES = {
 }
 # The columns of the rows that rules see; a further column with such a name gets `own_` before it.
 RESERVED = frozenset(
-    "id name city price rating description serves cost score room_type forbids minimum_nights rooms cuisines "
+    "id name city price rating description tags beds serves cost score room_type forbids minimum_nights rooms cuisines "
     "for_breakfast light area closed mode moves start end reaches arrival date departs arrives minutes "
     "drive_minutes km number parts breakfast lunch dinner sight1 sight2 sight3".split()
 )
@@ -124,6 +131,10 @@ def forbidden(text: str) -> tuple[str, ...]:
             )
         found += needs if refused else []
     return tuple(found)
+
+
+def tags(text: str) -> tuple[str, ...]:
+    return cells.listed(text.lower())
 
 
 def degrees(limit: int) -> Callable[[str], float]:

@@ -32,7 +32,7 @@ def _restored(cell: Any) -> Any:
 
 
 def kept_on_disk(files: Sequence[Path], parse: Callable[[], Tables]) -> Tables:
-    """For records without extras. A cache that is stale, damaged or unwritable is done without."""
+    """For records with nothing from `extras` on. A cache that is stale, damaged or unwritable is done without."""
     file, state = cache_file(files[0], ".json"), [VERSION, *(state_of(one) for one in files if one.exists())]
     with suppress(OSError, ValueError, TypeError):
         stored_state, *stored = json.loads(file.read_bytes())
@@ -43,7 +43,9 @@ def kept_on_disk(files: Sequence[Path], parse: Callable[[], Tables]) -> Tables:
             return stays, restaurants, sights, roads  # type: ignore[return-value]
     tables = parse()
     with suppress(OSError):
-        plain = [[row if isinstance(row, Road) else row[:-1] for row in rows] for rows in tables]
+        plain = [
+            [row if isinstance(row, Road) else row[: row._fields.index("extras")] for row in rows] for rows in tables
+        ]
         unfinished = file.with_suffix(f".{os.getpid()}.tmp")
         unfinished.write_text(json.dumps([state, *plain]))
         unfinished.replace(file)

@@ -10,7 +10,10 @@ ENTIRE, PRIVATE, SHARED = "Entire home/apt", "Private room", "Shared room"
 
 
 class Stay(NamedTuple):
-    """A listing. `price` is for one night of up to `occupancy` people; `forbids` is such as ("pets",)."""
+    """A listing. `price` is for one night of up to `occupancy` people; `forbids` is such as ("pets",).
+
+    `tags` are its features, in lower case, and `beds` is for one booking.
+    """
 
     name: str
     city: str
@@ -22,6 +25,8 @@ class Stay(NamedTuple):
     rating: float | None
     description: str = ""
     extras: Mapping[str, Any] = NO_EXTRAS
+    tags: tuple[str, ...] = ()
+    beds: int | None = None
 
 
 class Restaurant(NamedTuple):
@@ -35,7 +40,7 @@ class Restaurant(NamedTuple):
 
 
 class Sight(NamedTuple):
-    """`closed` lists weekdays, from 0 for Monday."""
+    """`closed` lists weekdays, from 0 for Monday. `tags` are its types, in lower case."""
 
     name: str
     city: str
@@ -45,6 +50,7 @@ class Sight(NamedTuple):
     closed: tuple[int, ...] = ()
     description: str = ""
     extras: Mapping[str, Any] = NO_EXTRAS
+    tags: tuple[str, ...] = ()
 
 
 Place = Stay | Restaurant | Sight

@@ -75,7 +75,7 @@ class Strict:
         self._place = lru_cache(2**16)(self._lookup.place)
         self._row = lru_cache(2**16)(self._row_for)
         self._ends = lru_cache(2**14)(self._ends_of)
-        self._party = cache(lambda people: Party.of(people, catalogue))
+        self._party = cache(lambda people, rooms: Party.of(people, catalogue, rooms))
         self._staying = cache(lambda city, day: rows.staying_row(city, day, WIDEST))
         self._built: dict[tuple[int, Party], Row] = {}
         self._road = lru_cache(2**14)(rows.road_row)
@@ -190,7 +190,10 @@ class Strict:
         found: list[Finding],
     ) -> None:
         """Add the day's picks. An item that cannot be identified is reported, and its choice is left open."""
-        party, home = self._party(request.people_number), request.home if request.travels_out else ""
+        party, home = (
+            self._party(request.people_number, request.requirements.rooms),
+            request.home if request.travels_out else "",
+        )
         where, transport, bed = (
             _text(day.get("current_city")),
             _text(day.get("transportation")),
@@ -279,7 +282,11 @@ class Strict:
         self, request: Request, number: int, text: str, start: str, end: str, can_leave: int, found: list[Finding]
     ) -> Row:
         """A drive is taken to start as soon as the day's visits in its first city allow."""
-        party, date, text = self._party(request.people_number), request.date[number - 1], text[:400]
+        party, date, text = (
+            self._party(request.people_number, request.requirements.rooms),
+            request.date[number - 1],
+            text[:400],
+        )
         if not text:
             return rows.untimed_row("missing", start, end, WIDEST)
         if MOVE.search(text) and self._ends(text) != (start, end):
