@@ -3,9 +3,10 @@
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
+from time import perf_counter
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -54,6 +55,12 @@ def tool(name: str) -> ModuleType:
 def fault(case: Case, plan: Any) -> str | None:
     """The judge's reason against a plan, or None if it is valid."""
     return tool("judge").judge(case.row, plan)[1]
+
+
+def seconds(work: Callable[..., Any], *arguments: Any) -> float:
+    began = perf_counter()
+    work(*arguments)
+    return perf_counter() - began
 
 
 def markdown(rows: Iterable[dict[str, Any]]) -> Iterator[str]:

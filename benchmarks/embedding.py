@@ -1,14 +1,14 @@
 """The speed of the public API and the testing kit."""
 
+import re
 import subprocess
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+from tempfile import mkdtemp
 from typing import Any
 
-from common import SHARED, read_lines, table
+from common import SHARED, read_lines, seconds, table
 from hypothesis import HealthCheck, given, settings
 
 from planloom.testing import valid_plans
@@ -17,11 +17,7 @@ sys.path.append(str(Path(__file__).parent.parent / "examples"))
 import natural_meetings
 import natural_trip
 
-
-def seconds(work: Callable[..., Any], *arguments: Any) -> float:
-    began = perf_counter()
-    work(*arguments)
-    return perf_counter() - began
+README_TRIP = re.search(r'planloom plan "(.+?)"', (Path(__file__).parent.parent / "README.md").read_text())[1]
 
 
 def process(*arguments: str) -> float:
@@ -43,5 +39,8 @@ if __name__ == "__main__":
         "Valid plans drawn a second": 1 / seconds(draw_plans) * len(drawn),
         "A process that imports the API, s": process("-c", "import planloom.constraints, planloom.engine"),
         "planloom --help, s": process("-m", "planloom.cli", "--help"),
+        "The README's trip, s": process(
+            "-m", "planloom.cli", "plan", README_TRIP, "--out", str(Path(mkdtemp()) / "trip.html")
+        ),
     }
     table({"": name, "figure": figure} for name, figure in figures.items())

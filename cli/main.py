@@ -5,12 +5,13 @@ import logging
 import os
 import sys
 from concurrent.futures import BrokenExecutor
+from contextlib import suppress
 
 import typer
 
 from . import checking, data, models, planning, serving, training
 
-BAD_INPUT = 2
+BAD_INPUT, INTERRUPTED = 2, 130
 
 app = typer.Typer(
     help="Plan trips offline: a small local model proposes, and a solver guarantees.",
@@ -25,6 +26,16 @@ app.add_typer(models.app, name="model")
 app.add_typer(data.app, name="data")
 
 
+def _run_command() -> None:
+    try:
+        app()
+    except SystemExit as ending:
+        if ending.code == INTERRUPTED:
+            print("Stopped.", file=sys.stderr)
+        sys.stdout.flush()  # Left to the interpreter's exit, a full disk would give no clear error.
+        raise
+
+
 def run() -> None:
     notices = logging.getLogger("planloom")
     notices.addHandler(logging.StreamHandler())
@@ -36,7 +47,7 @@ def run() -> None:
     # Catalogues are many small objects without cycles, which the default settings would scan again and again.
     gc.set_threshold(200_000, 20, 100)
     try:
-        app()
+        _run_command()
     except Exception as error:
         from ..constraints import ProblemError
         from ..llm import ModelError
@@ -46,6 +57,8 @@ def run() -> None:
         if not isinstance(error, InputError | ProblemError | ModelError | OSError | MemoryError | BrokenExecutor):
             raise
         print(f"Error: {one_line(str(error)) or 'out of memory'}", file=sys.stderr)
+        with suppress(OSError):
+            sys.stdout.close()
         sys.exit(BAD_INPUT)
     finally:
         gc.freeze()  # Spares the last collection, at exit.

@@ -16,6 +16,8 @@ LISTS = (
     "cuisine",
     "cities",
     "must_see",
+    "sight_types",
+    "stay_features",
     "avoid_places",
     "avoid_cities",
     "avoid_cuisines",

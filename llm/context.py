@@ -10,6 +10,7 @@ from typing import cast
 import llama_cpp
 import numpy as np
 
+from .interrupts import interrupts_held
 from .model import ModelError, Usage
 from .native import last_error
 
@@ -51,7 +52,8 @@ class Context:
         parameters.n_threads = parameters.n_threads_batch = threads
         parameters.kv_unified = True  # Sequences then share a prefix's cells instead of copying them.
         parameters.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO  # It skips other sequences' cells.
-        context = llama_cpp.llama_init_from_model(model, parameters)
+        with interrupts_held():
+            context = llama_cpp.llama_init_from_model(model, parameters)
         if not context:
             raise ModelError(f"Cannot start the model: {last_error()}")
         self._context, self._vocabulary_size, self._usage = context, vocabulary_size, usage

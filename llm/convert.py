@@ -10,6 +10,7 @@ import llama_cpp
 import numpy as np
 from gguf.utility import LocalTensor, SafetensorsLocal
 
+from .interrupts import interrupts_held
 from .model import ModelError
 from .native import last_error, start
 
@@ -28,7 +29,9 @@ def convert(folder: Path, scratch: Path, quantisation: str) -> Path:
     start()
     parameters = llama_cpp.llama_model_quantize_default_params()
     parameters.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_MOSTLY_{quantisation.upper()}")
-    if llama_cpp.llama_model_quantize(bytes(full), bytes(quantised), ctypes.byref(parameters)):  # type: ignore
+    with interrupts_held():
+        failed = llama_cpp.llama_model_quantize(bytes(full), bytes(quantised), ctypes.byref(parameters))  # type: ignore
+    if failed:
         raise ModelError(f"Cannot quantise {folder.name}: {last_error()}")
     return quantised
 

@@ -1,4 +1,7 @@
-"""Start llama.cpp once, with its log sent to ours instead of the terminal."""
+"""Start llama.cpp once, with its log sent to ours instead of the terminal.
+
+Ctrl-C inside the log callback would be printed and then ignored, so calls that log much hold it back.
+"""
 
 import ctypes
 import logging
@@ -8,6 +11,7 @@ from pathlib import Path
 
 import llama_cpp
 
+from .interrupts import interrupts_held
 from .model import ModelError
 
 log = logging.getLogger(__name__)
@@ -33,7 +37,8 @@ def open_model(file: Path, *, weights: bool = True) -> tuple[llama_cpp.llama_mod
     parameters = llama_cpp.llama_model_default_params()
     parameters.n_gpu_layers = ALL_LAYERS if llama_cpp.llama_supports_gpu_offload() else 0
     parameters.vocab_only = not weights
-    model = llama_cpp.llama_model_load_from_file(bytes(file), parameters)
+    with interrupts_held():
+        model = llama_cpp.llama_model_load_from_file(bytes(file), parameters)
     vocabulary = llama_cpp.llama_model_get_vocab(model) if model else None
     if not model or not vocabulary:
         raise ModelError(f"Cannot load {file}: {last_error()}")

@@ -56,7 +56,14 @@ def load(name: str | Path, threads: int | None = None) -> LanguageModel:
     _need_runtime()
     from .local import LocalModel
 
-    return LocalModel(fetch(name), str(name), threads)
+    file = fetch(name)
+    try:
+        return LocalModel(file, str(name), threads)
+    except ModelError as error:
+        cached = [key for key, path in cached_models().items() if path == file]
+        if cached:
+            raise ModelError(f"{error}. To fetch it afresh, first run `planloom model remove {cached[0]}`.") from None
+        raise
 
 
 def fetch(name: str | Path) -> Path:

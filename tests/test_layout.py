@@ -16,6 +16,7 @@ MAY_IMPORT = {
     "engine": {"constraints", "encoders", "llm"},
     "travel": {"constraints", "encoders", "llm", "engine"},
     "testing": {"constraints", "encoders", "llm", "engine", "travel"},
+    "training": {"constraints", "encoders", "llm", "engine", "travel"},
 }
 
 

@@ -171,6 +171,23 @@ def test_further_columns_are_usable_in_rules(folder):
     assert trip.plan[0]["accommodation"] == "Ramp, Lyon" and trip.itinerary[0].items[0].starts == "09:00"
 
 
+def test_types_features_rooms_and_beds(folder):
+    stays = (
+        "name,city,price,sleeps,beds,amenities\nPlain,Lyon,50,2,1,\nTwin,Lyon,60,2,2,wifi\nSpa,Lyon,90,2,1,Pool; WiFi\n"
+    )
+    sights = "name,city,price,category\nPark,Lyon,0,park\nSquare,Lyon,0,\nDear,Lyon,200,Museum\n"
+    data = folder(stays=stays, sights=sights)
+
+    def beds(**given):
+        return {(item.name, item.cost) for item in planned(data, **given).items() if item.slot == "bed"}
+
+    assert (beds(), beds(rooms=2), beds(beds=2)) == ({("Plain", 50)}, {("Plain", 100)}, {("Twin", 60)})
+    assert beds(stay_features=["pool", "Wifi"]) == {("Spa", 90)}
+    assert "Dear" in {item.name for item in planned(data, sight_types="museum").items()}
+    assert planned(data, rooms=1, people_number=3).conflict == ("rooms",)
+    assert set(planned(data, rooms=2, budget=planned(data).cost - 60).conflict) <= {"rooms", "budget"}
+
+
 def test_any_script_and_currency_and_descriptions_feed_wishes(folder):
     data = folder(lambda text: text.replace("Lyon", "京都").replace("Paris", "Москва").replace("EUR", "JPY"))
     trip = planned(data, "From Москва to 京都, June 4-6, ¥900. I love paintings.")

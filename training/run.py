@@ -4,13 +4,12 @@ import json
 import logging
 import os
 import shutil
-import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import current_thread, main_thread
+from threading import Event
 from time import monotonic
 from typing import Any
 
@@ -19,12 +18,14 @@ import torch
 from filelock import FileLock, Timeout
 from matplotlib.figure import Figure
 from peft import LoraConfig
+from safetensors import SafetensorError
 from transformers import AutoModelForCausalLM, AutoTokenizer, ProgressCallback, TrainerCallback
 from trl.trainer.grpo_config import GRPOConfig
 
 from .. import llm
 from ..llm.chat import Chat
 from ..llm.convert import convert
+from ..llm.interrupts import interrupts_held
 from ..llm.native import open_model
 from ..llm.store import TOKENIZER_FILES, weights_folder
 from ..travel import InputError
@@ -53,8 +54,8 @@ class Course:
 
 def train(out: str | Path, course: Course | None = None, *, steps: int = 400, minutes: float = 60) -> Path:
     """Train until `steps` are done or `minutes` have passed, and return the GGUF file. A second call goes on."""
-    out, course, clock = Path(out).expanduser(), course or Course(), _Clock(minutes)
-    with _own_folder(out, course):
+    out, course, deadline = Path(out).expanduser(), course or Course(), monotonic() + 60 * minutes
+    with _own_folder(out, course), _write_errors(out):
         base = weights_folder(course.model)
         if len(exercises := recorded(course.data, course.queries, course.requests, course.seed)) < PROMPTS:
             raise InputError("There is too little to train on; ask for more requests.")
@@ -74,17 +75,27 @@ def train(out: str | Path, course: Course | None = None, *, steps: int = 400, mi
                 target_modules=[f"{name}_proj" for name in ("q", "k", "v", "o", "gate", "up", "down")],
                 layers_to_transform=list(range(layers - round(ADAPTED * layers), layers)),
             ),
-            callbacks=[clock, _Plot(out / "reward.png")],
+            callbacks=[_Plot(out / "reward.png")],
         )
         trainer.remove_callback(ProgressCallback)
         trainer.add_callback(_Progress())
         log.info("Training on %d prompts, on the %s.", len(exercises), trainer.accelerator.device.type.upper())
-        with clock.catching_interrupts():
+        with interrupts_held() as interrupted:
+            trainer.add_callback(_Stop(deadline, interrupted))
             trainer.train(resume_from_checkpoint=_last_checkpoint(out))
-        if clock.interrupted:
-            log.info("Stopped at step %d. The same command goes on from there.", trainer.state.global_step)
-            raise KeyboardInterrupt
+        log.info("Trained for %d steps in all.", trainer.state.global_step)
         return _export(trainer.model, base, out)
+
+
+@contextmanager
+def _write_errors(out: Path) -> Iterator[None]:
+    """safetensors and torch report a full disk by errors of their own."""
+    try:
+        yield
+    except (SafetensorError, RuntimeError) as error:
+        if isinstance(error, SafetensorError) or "inline_container" in str(error):
+            raise OSError(f"Cannot read or write weights in {out}: {error}") from None
+        raise
 
 
 @contextmanager
@@ -145,30 +156,15 @@ def _export(model: Any, base: Path, out: Path) -> Path:
         return convert(scratch, scratch, "Q8_0").replace(out / "model.gguf")
 
 
-class _Clock(TrainerCallback):
-    """Ends the run, with a checkpoint, when the time is up or at a first Ctrl-C."""
+class _Stop(TrainerCallback):
+    """Ends the run, with a checkpoint, when the time is up or after Ctrl-C."""
 
-    def __init__(self, minutes: float) -> None:
-        self._deadline, self.interrupted = monotonic() + 60 * minutes, False
+    def __init__(self, deadline: float, interrupted: Event) -> None:
+        self._deadline, self._interrupted = deadline, interrupted
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        if self.interrupted or monotonic() > self._deadline:
+        if self._interrupted.is_set() or monotonic() > self._deadline:
             control.should_training_stop = control.should_save = True
-
-    @contextmanager
-    def catching_interrupts(self) -> Iterator[None]:
-        def note(*_: Any) -> None:
-            self.interrupted = True
-            signal.signal(signal.SIGINT, usual)
-
-        if current_thread() is not main_thread():
-            yield
-            return
-        usual = signal.signal(signal.SIGINT, note)
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, usual)
 
 
 class _Progress(ProgressCallback):

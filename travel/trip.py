@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from .errors import InputError, invalid
-from .request import Request
+from .request import HOME_OF, Request
 from .tabular import read_text
 
 FORMAT_VERSION = 1
@@ -179,6 +179,10 @@ class Trip(_Part):
             trip = cls.model_validate({**stored, "request": request})
         except ValidationError as error:
             raise invalid(error, source) from None
+        if trip.itinerary and (trip.request is None or trip.cost is None):
+            raise InputError(f"{source} was edited: it has an itinerary, but no request or no cost.")
+        if unknown := {one.field for one in trip.understood} - HOME_OF.keys():
+            raise InputError(f"{source} was edited: a request has no field {min(unknown)!r}.")
         if trip.plan != stored.get("plan"):
             raise InputError(
                 f"{source} was edited: its `plan` and its `itinerary` disagree. Ask `revise` for the change instead."

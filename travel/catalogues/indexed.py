@@ -11,6 +11,7 @@ from filelock import FileLock
 
 from .. import cells
 from ..errors import InputError
+from ..files import replacing
 from ..tabular import Columns, Sheet, parse_csv
 from .parsed import cache_file, state_of
 from .records import Service
@@ -39,9 +40,12 @@ class IndexedTimetable:
         self._number, self._start, self._end, self._date = keys
         self._known: dict[str, list[Service]] = {}
         self._version, self._file = [INDEX_VERSION, *state_of(source)], cache_file(source, ".parquet")
+        self._summary = self._locked(lambda: self._stored_summary() or self._build())
+
+    def _locked(self, work: Callable[[], dict]) -> dict:
         self._file.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(self._file.with_suffix(".lock")):
-            self._summary = self._stored_summary() or self._build()
+            return work()
 
     def between(self, starts: Collection[str], ends: Collection[str], dates: Collection[dt.date]) -> Iterable[Service]:
         on_dates = pl.col("day").is_between(min(dates), max(dates))
@@ -62,7 +66,12 @@ class IndexedTimetable:
         return first, last
 
     def _select(self, wanted: pl.Expr) -> Iterable[Service]:
-        found = pl.scan_parquet(self._file).filter(wanted).sort("row").collect()
+        query = pl.scan_parquet(self._file).filter(wanted).sort("row")
+        try:
+            found = query.collect()
+        except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):  # It was damaged, or deleted.
+            self._summary = self._locked(self._build)
+            found = query.collect()
         text = found.with_columns(pl.col("day").cast(pl.String).alias(self._date)).drop("day", "row")
         sheet = Sheet(
             str(self._source), [text.columns, *text.fill_null("").rows()], self._columns, self._summary["separator"]
@@ -82,7 +91,6 @@ class IndexedTimetable:
         log.info("Indexing %s; this happens once.", self._source)
         with self._source.open(encoding="utf-8-sig", errors="replace") as file:
             head = parse_csv("".join(file.readlines(HEAD)), str(self._source), self._columns)
-        unfinished = self._file.with_suffix(".unfinished")
         try:
             table = self._read(head)
             dates = Sheet(
@@ -101,14 +109,12 @@ class IndexedTimetable:
             span = [str(edge(days.values(), default=cells.dt.date.min)) for edge in (min, max)]
             summary = {"version": self._version, "separator": head.separator, "cities": cities, "dates": span}
             ordered = table.drop_nulls("day").sort("day").lazy().with_columns(pl.col(pl.Categorical).cast(pl.String))
-            ordered.sink_parquet(
-                unfinished, row_group_size=ROW_GROUP, compression="lz4", metadata={"planloom": json.dumps(summary)}
-            )
-            unfinished.replace(self._file)
+            with replacing(self._file) as unfinished:
+                ordered.sink_parquet(
+                    unfinished, row_group_size=ROW_GROUP, compression="lz4", metadata={"planloom": json.dumps(summary)}
+                )
         except (pl.exceptions.PolarsError, ValueError) as error:
             raise InputError(f"Cannot index {self._source}: {str(error).splitlines()[0]}") from None
-        finally:
-            unfinished.unlink(missing_ok=True)
         return summary
 
     def _read(self, head: Sheet) -> pl.DataFrame:

@@ -1,7 +1,6 @@
 """Parsed tables kept in the cache, for as long as their files stay the same."""
 
 import json
-import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from hashlib import sha256
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...llm import cache_folder
+from ..files import replacing
 from .records import Restaurant, Road, Sight, Stay
 
 Tables = tuple[list[Stay], list[Restaurant], list[Sight], list[Road]]
@@ -42,11 +42,7 @@ def kept_on_disk(files: Sequence[Path], parse: Callable[[], Tables]) -> Tables:
             )
             return stays, restaurants, sights, roads  # type: ignore[return-value]
     tables = parse()
-    with suppress(OSError):
-        plain = [
-            [row if isinstance(row, Road) else row[: row._fields.index("extras")] for row in rows] for rows in tables
-        ]
-        unfinished = file.with_suffix(f".{os.getpid()}.tmp")
+    plain = [[row if isinstance(row, Road) else row[: row._fields.index("extras")] for row in rows] for rows in tables]
+    with suppress(OSError), replacing(file) as unfinished:
         unfinished.write_text(json.dumps([state, *plain]))
-        unfinished.replace(file)
     return tables

@@ -1,12 +1,12 @@
 """Trips as files, chosen by extension."""
 
 import json
-import os
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 
 from ..errors import InputError
+from ..files import replacing
 from ..trip import Trip
 
 FORMS = {
@@ -38,12 +38,6 @@ def writer_for(path: Path) -> Callable[[Sequence[Trip]], str]:
 
 def save(trips: Sequence[Trip], path: Path) -> None:
     """Write the file whole or not at all."""
-    content, target = writer_for(path)(trips), path.resolve()
-    unfinished = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    try:
-        unfinished.write_bytes(content.encode(errors="replace"))
-        if target.exists():
-            unfinished.chmod(target.stat().st_mode)
-        unfinished.replace(target)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    content = writer_for(path)(trips).encode(errors="replace")
+    with replacing(path.resolve()) as unfinished:
+        unfinished.write_bytes(content)

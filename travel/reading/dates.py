@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from dateutil.parser import parserinfo
 from dateutil.relativedelta import relativedelta, weekday
@@ -49,6 +50,12 @@ class _Date:
     nth: int = 1  # Which such weekday of the month; -1 is the last.
 
 
+class _Calendar(NamedTuple):
+    today: dt.date
+    covered: tuple[dt.date, dt.date] | None
+    known_start: dt.date | None
+
+
 def read_dates(
     text: Text, today: dt.date, covered: tuple[dt.date, dt.date] | None, start: dt.date | None = None
 ) -> None:
@@ -64,7 +71,9 @@ def read_dates(
     dates: list[dt.date] = [start] if start and only_the_end else []
     for position, mention in enumerate(mentions):
         dates.append(
-            _resolved(text, mention, dates[0] if dates else None, mentions[position + 1 :], today, covered, start)
+            _resolved(
+                text, mention, dates[0] if dates else None, mentions[position + 1 :], _Calendar(today, covered, start)
+            )
         )
     if mentions and not only_the_end:
         text.set("date", dates[0], mentions[0].span)
@@ -192,30 +201,22 @@ def _calendar_dates(text: Text) -> Iterator[_Date]:
         yield from (taken(match, number, month) for match in text.find(name.replace("'", "'?")))
 
 
-def _resolved(
-    text: Text,
-    one: _Date,
-    first: dt.date | None,
-    later: list[_Date],
-    today: dt.date,
-    covered: tuple[dt.date, dt.date] | None,
-    known: dt.date | None,
-) -> dt.date:
+def _resolved(text: Text, one: _Date, first: dt.date | None, later: list[_Date], calendar: _Calendar) -> dt.date:
     """A date's missing parts come from the first date, else from a later one, else from the calendar."""
-    words, since = text.words(one.span), first or known or today
+    words, since = text.words(one.span), first or calendar.known_start or calendar.today
     if one.day is None and one.month is None:
         if first is None and (anchor := next((other for other in later if other.day and other.month), None)):
-            return _resolved(text, anchor, None, [], today, covered, known) + relativedelta(
+            return _resolved(text, anchor, None, [], calendar) + relativedelta(
                 days=-1, weekday=weekday(one.weekday or 0, -1)
             )
         return since + relativedelta(days=1, weekday=weekday(one.weekday or 0))
     try:
         if one.month is None:
             if first is None and (anchor := next((other for other in later if other.month and other.day), None)):
-                end = _resolved(text, anchor, None, later, today, covered, known)
+                end = _resolved(text, anchor, None, later, calendar)
                 return (end - relativedelta(months=(one.day or 0) > end.day)).replace(day=one.day or 1)
             return (since + relativedelta(months=(one.day or 0) < since.day)).replace(day=one.day or 1)
-        date = _in_a_year(text, one, first, later, today, covered, known)
+        date = _in_a_year(text, one, first, later, calendar)
     except (ValueError, OverflowError):
         raise UnclearRequest(f"“{words}” is not a date on the calendar.", "date") from None
     if one.day and one.weekday is not None and date.weekday() != one.weekday:
@@ -226,15 +227,9 @@ def _resolved(
     return date
 
 
-def _in_a_year(
-    text: Text,
-    one: _Date,
-    first: dt.date | None,
-    later: list[_Date],
-    today: dt.date,
-    covered: tuple[dt.date, dt.date] | None,
-    known: dt.date | None,
-) -> dt.date:
+def _in_a_year(text: Text, one: _Date, first: dt.date | None, later: list[_Date], calendar: _Calendar) -> dt.date:
+    today, covered, known = calendar
+
     def on(year: int) -> dt.date:
         if one.day is not None:
             return dt.date(year, one.month or 0, one.day)

@@ -20,7 +20,7 @@ from .lexicon import (
     YOUNG,
     any_of,
 )
-from .text import CLAUSE_END, READ, SENTENCE_END, Span, Text
+from .text import CLAUSE_END, READ, SENTENCE_END, Match, Span, Text
 
 ModelSource = Callable[[], LanguageModel | None]
 
@@ -91,55 +91,51 @@ def _classify(text: Text, span: Span, *, whole: bool, revising: bool) -> None:
     if re.search(MISSED, unread) and not (whole and re.search(LIKING, unread)):
         text.not_enforced.append(f"{words} (not understood)")
         return
-    if not unknown and not (
-        revising
-        and not was_read
-        and re.search(r"\b(?:change|drop|add|instead|different|more|later|better|hotel)\b", unread)
-        and not text.fields
-    ):
+    asks_for_a_change = re.search(r"\b(?:change|drop|add|instead|different|more|later|better|hotel)\b", unread)
+    if not unknown and not (revising and not was_read and asks_for_a_change and not text.fields):
         return
     booking = re.search(f"{LODGING}|{FOOD}|{TRANSPORT}|\\bplace\\b", unread)
     liked, disliked = re.search(LIKING, unread), re.search(DISLIKING, unread)
     subject = [word for word in unknown if not re.fullmatch(f"{LIKING}|{DISLIKING}|\\d+", word)]
     demanded = re.search(DEMAND, unread) and (booking or not was_read) and not (whole and liked and not booking)
-    named = re.search(r"\b(?:see|visit|go to|eat at|stay at|include|skip|avoid)(?: the)? (\w)", unread)
-    if named and not was_read and text.words((span[0] + named.start(1), span[0] + named.end(1))).isupper():
+    could_be_a_sight = whole and not booking and re.search(r"\b(?:pools?|lifts?|kitchens?|spas?)\b", unread)
+    about_what_was_read = was_read and (booking or not _directly_about(unread, subject))
+    insisted = booking or not whole or re.search(r"\b(?:must|requir\w+|needs?|essential|only)\b", unread)
+    if not was_read and _names_a_place(text, span):
         text.not_enforced.append(f"{words} (the catalogue has no such place there)")
-    elif re.search(NO_DATA, unread) and not (
-        whole and not booking and re.search(r"\b(?:pools?|lifts?|kitchens?|spas?)\b", unread)
-    ):
+    elif re.search(NO_DATA, unread) and not could_be_a_sight:
         text.not_enforced.append(f"{words} (the catalogue has no data for it)")
-    elif (
-        subject
-        and (liked or disliked)
-        and not (demanded and booking)
-        and not (was_read and (booking or not _directly_about(unread, subject)))
-    ):
-        _add_wish(
-            text,
-            "dislikes"
-            if disliked
-            and (not liked or disliked.start() <= liked.start() or disliked.end() >= liked.end() > disliked.start())
-            else "wishes",
-            span,
-        )
+    elif subject and (liked or disliked) and not (demanded and booking) and not about_what_was_read:
+        _add_wish(text, "dislikes" if _is_a_dislike(liked, disliked) else "wishes", span)
     elif was_read:
-        # Beside something understood, only a thing asked of the booking counts: "a quiet hotel", "with a garden".
-        asked = "|".join(subject) or "$^"
-        if (booking or demanded) and re.search(
-            rf"\b(?:{asked}) (?:\x00+ )*(?:{LODGING}|{FOOD})|\b(?:with|ha(?:s|ve)|near|by|close to"
-            rf"|offers?)(?: an?| the)? (?:{asked})\b",
-            unread,
-        ):
+        if (booking or demanded) and _asked_of_the_booking(unread, subject):
             text.not_enforced.append(f"{words} (not all of it was understood)")
-    elif revising or (
-        demanded and (booking or not whole or re.search(r"\b(?:must|requir\w+|needs?|essential|only)\b", unread))
-    ):
+    elif revising or (demanded and insisted):
         text.not_enforced.append(f"{words} (not understood)")
     elif subject and (whole or booking or re.search(r"\b(?:would like|want|prefer|hop\w+|looking for)\b", unread)):
         _add_wish(text, "wishes", span)
     else:
         text.assumptions.append(f"“{words}” asks for nothing.")
+
+
+def _names_a_place(text: Text, span: Span) -> bool:
+    unread = text.unread[span[0] : span[1]]
+    named = re.search(r"\b(?:see|visit|go to|eat at|stay at|include|skip|avoid)(?: the)? (\w)", unread)
+    return bool(named and text.words((span[0] + named.start(1), span[0] + named.end(1))).isupper())
+
+
+def _is_a_dislike(liked: Match | None, disliked: Match | None) -> bool:
+    """The first cue decides, unless the liking is part of the dislike's own words."""
+    if not liked or not disliked:
+        return bool(disliked)
+    return disliked.start() <= liked.start() or disliked.end() >= liked.end() > disliked.start()
+
+
+def _asked_of_the_booking(unread: str, subject: list[str]) -> bool:
+    """Such as "a quiet hotel" or "with a garden"."""
+    asked = "|".join(subject) or "$^"
+    before, after = rf"(?:\x00+ )*(?:{LODGING}|{FOOD})", r"(?:with|ha(?:s|ve)|near|by|close to|offers?)(?: an?| the)?"
+    return bool(re.search(rf"\b(?:{asked}) {before}|\b{after} (?:{asked})\b", unread))
 
 
 def _directly_about(unread: str, subject: list[str]) -> bool:

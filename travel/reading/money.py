@@ -123,26 +123,7 @@ def _meaning(text: Text, span: Span, value: float, people: int, days: int) -> tu
         re.search(rf"^ ?(?:(?:a|per|/) ?(?:day|night) ?)?{EACH}", text.plain[span[1] : end])
         or re.search(r"\b(?:each|everyone|everybody|per person|per head)\b(?! (?:night|day|meal))", before)
     )
-    aspects = [field for field, words in ASPECT_CAPS.items() if re.search(words, tail)] or [
-        field for field, words in ASPECT_CAPS.items() if re.search(words, before)
-    ]
-    rest_of_sentence = text.plain[quote[1] : text.around(span, SENTENCE_END)[1]]
-    if not re.search(ANY_ASPECT, tail) and (
-        re.search(r"\b(?:to|should|must|can) stay (?:under|within|below)", before)
-        or text.follows(rf"(?:{ANY_ASPECT}),? and", (start, start))
-    ):
-        aspects = [one for one in aspects if one != "lodging_cap" and "stay" in before]
-    if re.search(r"\b(?:includ|cover)\w*", text.plain[span[1] : end]) or (
-        re.search(r"\b(?:for|on)\b", tail)
-        and re.match(rf"(?:,| and|, and) (?:{ANY_ASPECT})(?:,|\.| and|$| for)", rest_of_sentence)
-    ):
-        aspects = []
-    if (
-        re.search(r"\bbudget\w*", before)
-        and not re.search(rf"(?:{ANY_ASPECT}) budget|budget (?:for|on) (?:the |our |my )?(?:{ANY_ASPECT})", before)
-        and not re.search(r"\b(?:for|on) (?!the stay|our stay)", tail)
-    ):
-        aspects = []
+    aspects = _aspects(text, span, (start, end), before, tail)
     if re.search(r"(?:\b(?:a|per|each|every|any|1)|/) ?night\b|\bnightly\b", near):
         return "night_cap", value * (people if each else 1), quote
     if re.search(
@@ -166,3 +147,25 @@ def _meaning(text: Text, span: Span, value: float, people: int, days: int) -> tu
         value * (people if each else 1) * (days if daily else 1),
         quote if field != "budget" else (span[0], quote[1]),
     )
+
+
+def _aspects(text: Text, span: Span, clause: Span, before: str, tail: str) -> list[str]:
+    """The caps that the words `before` an amount, or in its `tail`, point to; none if it is for the whole trip."""
+    rest_of_sentence = text.plain[span[1] + len(tail.rstrip()) : text.around(span, SENTENCE_END)[1]]
+    starts_a_list = re.search(r"\b(?:for|on)\b", tail) and re.match(
+        rf"(?:,| and|, and) (?:{ANY_ASPECT})(?:,|\.| and|$| for)", rest_of_sentence
+    )
+    is_the_budget = (
+        re.search(r"\bbudget\w*", before)
+        and not re.search(rf"(?:{ANY_ASPECT}) budget|budget (?:for|on) (?:the |our |my )?(?:{ANY_ASPECT})", before)
+        and not re.search(r"\b(?:for|on) (?!the stay|our stay)", tail)
+    )
+    if starts_a_list or is_the_budget or re.search(r"\b(?:includ|cover)\w*", text.plain[span[1] : clause[1]]):
+        return []
+    after, ahead = (
+        [field for field, words in ASPECT_CAPS.items() if re.search(words, part)] for part in (tail, before)
+    )
+    stay_is_a_verb = re.search(r"\b(?:to|should|must|can) stay (?:under|within|below)", before)
+    if not after and (stay_is_a_verb or text.follows(rf"(?:{ANY_ASPECT}),? and", (clause[0], clause[0]))):
+        return [one for one in ahead if one != "lodging_cap" and "stay" in before]
+    return after or ahead
