@@ -121,7 +121,7 @@ def test_chinatravel_gets_valid_plans_or_proved_conflicts(china, planner):
 
 def test_the_separate_check_finds_each_kind_of_fault(china):
     folder, items = china
-    item = next(item for item in items if item.request.days == 3 and item.request.budget and item.level == "easy")
+    item = next(item for item in items if item.request.days == 3 and item.level == "easy")
     query = next(row for row in read_lines(folder / "easy.jsonl") if row["uid"] == item.name)
     plan = Named("exact").plan(item.request, item.catalogue(False), None, 0).plan
 

@@ -144,7 +144,7 @@ def test_ctrl_c_is_one_line(model, lines, tmp_path, command):
 def test_a_model_with_ruined_weights_still_gives_a_valid_plan(model, planner, tmp_path, monkeypatch):
     monkeypatch.setenv("PLANLOOM_CACHE", str(tmp_path / "cache"))
     file = tmp_path / "ruined.gguf"
-    shutil.copy(model.identity.rsplit(" ", 2)[0], file)
+    shutil.copy(llm.fetch(llm.DEFAULT_MODEL), file)
     with file.open("r+b") as weights:
         weights.seek(20_000_000)
         weights.write(np.random.default_rng(0).bytes(30_000_000))

@@ -48,7 +48,9 @@ class Exercise:
         forced = {name: _cells(slot.menu[0]) for slot in task.slots if len(slot.menu) == 1 for name in slot.names}
         blanks = (Blank(slot.names, tuple(map(_cells, slot.menu)), self._lines(slot)) for slot in self.asked)
         rules = tuple(_enough_for_each(task)) if task.parts else task.rules
-        scheme = MarkScheme(rules, dict.fromkeys(task.empty) | forced, tuple(blanks), ranked=not task.parts)
+        # On a whole table the first row may break a rule, and a reward for rank would end all trying of others.
+        ranked = not task.parts and all(slot.pruned for slot in task.slots)
+        scheme = MarkScheme(rules, dict.fromkeys(task.empty) | forced, tuple(blanks), ranked)
         return {
             "prompt": [message._asdict() for message in self.messages],
             "role": task.role,

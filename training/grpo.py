@@ -87,7 +87,7 @@ class PlannerTrainer(GRPOTrainer):
             for column, (fork, token) in enumerate(steps):
                 logs = (next(logits).float() / self.temperature).log_softmax(0)
                 chosen[row, column] = logs[fork.allowed.index(token)]
-                entropies[row, column] = -(logs.exp() * logs).sum().detach()
+                entropies[row, column] = -(logs.exp() * logs).sum()
         return chosen, entropies, None
 
     def _send_telemetry(self) -> None:

@@ -33,7 +33,7 @@ def budget_reward(completions: Sequence[Any], **columns: Any) -> list[float]:
 
 
 def taste_reward(completions: Sequence[Any], **columns: Any) -> list[float]:
-    """How high the picks stand on their menus, which are best first. It is 1 for every whole plan."""
+    """How high the picks stand on the solver's menus, which are best first. Without such menus it is 1."""
     return _rewards(completions, columns, lambda marks: marks.taste)
 
 

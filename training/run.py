@@ -122,6 +122,10 @@ def _settings(out: Path, course: Course, steps: int) -> GRPOConfig:
         per_device_train_batch_size=PROMPTS * ANSWERS,
         num_generations=ANSWERS,
         reward_weights=list(REWARDS.values()),
+        # A model that copies the first row gives equal answers, and learns nothing. These three keep it trying.
+        temperature=1.5,
+        entropy_coef=0.03,
+        scale_rewards="none",
         learning_rate=LEARNING_RATE,
         lr_scheduler_type="constant_with_warmup",  # So that a run can stop, or be made longer, at any step.
         warmup_steps=5,

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import signal
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
@@ -74,8 +75,9 @@ def batch(
         waiting = [(key, row) for key, row in zip(keys, rows, strict=True) if key not in statuses]
         if jobs > 1 and not executor and waiting:
             settings = replace(settings, threads=settings.threads or max((os.cpu_count() or 1) // jobs, 1))
+            # Ctrl-C ends a worker at once and in silence. Its row is planned again by the next run.
             executor = ProcessPoolExecutor(
-                min(jobs, len(waiting)), get_context("spawn"), initializer=_leave_interrupts_to_the_parent
+                min(jobs, len(waiting)), get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_DFL)
             )
             stack.callback(executor.shutdown, wait=False, cancel_futures=True)
         stack.callback(_planner.cache_clear)
@@ -134,12 +136,6 @@ def _in_order(executor: Executor | None, calls: Iterable[tuple[Options, Query, b
             yield pending.popleft().result()
     while pending:
         yield pending.popleft().result()
-
-
-def _leave_interrupts_to_the_parent() -> None:
-    import signal
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 @lru_cache(1)
