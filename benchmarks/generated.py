@@ -63,7 +63,7 @@ def roster(people: int, random: Random) -> Problem:
     )
     table, shifts = Table.from_records("people", records), [f"shift {number}" for number in range(10)]
     rules = (
-        Rule("budget", (Linear(total(shifts, "fee"), at_most=1200),)),
+        Rule("budget", (Linear(total(shifts, "fee"), at_most=1600),)),
         Rule("rest", (AllDifferent(tuple(shifts), "name"),)),
     )
     return Problem(tuple(Choice(shift, table) for shift in shifts), rules, Objective.maximise(total(shifts, "skill")))

@@ -9,6 +9,7 @@ from .agents import Agent, Team, credit
 from .exact import Candidate
 from .ranking import spent
 from .result import Event, Result, Share
+from .revision import nearest
 
 
 def settle(problem: Problem, proposed: Assignment, start: Candidate, team: Team) -> Assignment:
@@ -19,7 +20,7 @@ def settle(problem: Problem, proposed: Assignment, start: Candidate, team: Team)
     if not settings.method.repair or (not problem.integers and _is_valid(problem, proposed)):
         return proposed
     outline = start.picks if start.valid else None
-    picks = settings.solve(problem, keep=proposed, hint=outline).picks or outline or proposed
+    picks = nearest(problem, proposed, settings, valid=outline).picks or outline or proposed
     changed = [name for name, pick in proposed.items() if picks[name] != pick]
     team.trace.append(Event("repair", f"the solver changed {', '.join(changed) or 'nothing'}"))
     return picks

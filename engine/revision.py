@@ -1,12 +1,15 @@
 """The valid plan that differs least from an earlier one."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
-from ..constraints import Assignment, Problem
-from ..encoders import Status
+from ..constraints import Assignment, Objective, Problem, RunLength
+from ..encoders import Solution, Status, check
 from .exact import Candidate, conclude
+from .ranking import Ranking
 from .result import Event, Result
 from .settings import Settings
+from .shortlist import drafts_within_limits, shortlist
 from .skeletons import Skeleton, Walk
 
 
@@ -20,12 +23,57 @@ def closest(skeletons: Iterable[Skeleton], earlier: Callable[[Problem], Assignme
     for skeleton in walk:
         problem = skeleton.problem()
         keep = earlier(problem)
-        solution = settings.solve(problem, keep=keep)
+        solution = nearest(problem, keep, settings, skeleton.bound)
         if solution.picks is not None:
-            changes = sum(name not in keep or keep[name] != solution.picks[name] for name in problem.choice)
+            changes = _changes(problem, keep, solution.picks)
             trace.append(Event("skeleton", f"{skeleton.label}: {changes} changes"))
             if changes < walk.best:
                 walk.best, best = changes, Candidate(skeleton.label, problem, solution.picks, changes)
         if solution.status in (Status.FEASIBLE, Status.NOT_FOUND):
             walk.leave_open(skeleton.bound, "work limit")
     return conclude(walk, best, trace)
+
+
+def nearest(
+    problem: Problem, keep: Assignment, settings: Settings, bound: float = 0, valid: Assignment | None = None
+) -> Solution:
+    """The valid plan that changes least of `keep`; `optimal` says that none changes less. `valid` is any valid plan.
+
+    A shortlist is tried first. Whole tables are searched only if its answer misses the bound, and then without the
+    objective, whose preferences are most of a large formula.
+    """
+    ranking, doomed = Ranking(problem), _doomed(problem, keep)
+    draft = ranking.draft({name: pick for name, pick in keep.items() if not any(name in one for one in doomed)})
+    drafts = [(ranking, keep), (ranking, valid or {}), *drafts_within_limits(ranking, draft)]
+    narrow = settings.solve(problem, keep=keep, hint=valid, restricted=shortlist(problem, drafts))
+    changes = None if narrow.picks is None else _changes(problem, keep, narrow.picks)
+    if changes is not None and changes <= max(bound, len(doomed) + len(problem.choice.keys() - keep.keys())):
+        return replace(narrow, status=Status.OPTIMAL)
+    whole = settings.solve(replace(problem, objective=Objective()), keep=keep, hint=narrow.picks, optimise=False)
+    if whole.picks is None:
+        return whole if changes is None else replace(narrow, status=Status.FEASIBLE)
+    fewest = _changes(problem, keep, whole.picks)
+    if changes is None or fewest < changes:
+        options = shortlist(problem, [*drafts, (ranking, whole.picks)])
+        narrow = settings.solve(problem, keep=keep, hint=whole.picks, restricted=options)
+    is_as_near = narrow.picks is not None and _changes(problem, keep, narrow.picks) <= fewest
+    return replace(narrow, status=whole.status) if is_as_near else whole
+
+
+def _changes(problem: Problem, keep: Assignment, picks: Assignment) -> int:
+    return sum(name not in keep or keep[name] != picks[name] for name in problem.choice)
+
+
+def _doomed(problem: Problem, keep: Assignment) -> list[set[str]]:
+    """Groups of kept choices, no two sharing one, in each of which at least one must change."""
+    breaches = (one.breach for one in check(problem.rules, keep, problem.domains).violations)
+    # A run that is too short can also be mended by the choices beside it.
+    groups = [
+        {*one.culprits, *(one.constraint.choices if isinstance(one.constraint, RunLength) else ())} for one in breaches
+    ]
+    apart, taken = [], set[str]()
+    for group in sorted(groups, key=len):
+        if group <= keep.keys() and taken.isdisjoint(group):
+            apart.append(group)
+            taken |= group
+    return apart

@@ -5,12 +5,16 @@ from random import Random
 from threading import Event, Timer
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from procurement import office
 
 from planloom.constraints import AllDifferent, Choice, Linear, Objective, Problem, Rule, Table, total
 from planloom.encoders import loss
 from planloom.engine import RandomProposer, Settings, Skeleton, check, explain, run_planner, solutions, solve
 from planloom.engine.merge import Merge
+from planloom.engine.revision import nearest
+from planloom.testing import problems
 
 
 class Scripted:
@@ -96,6 +100,17 @@ def test_himap_holds_a_reserve_back():
     result = solve(office(46_000), planner="himap")
     assert [event.text for event in result.trace if event.kind == "allocation"] == ["reserve 460000"]
     assert result.count("reallocation") or sum(share.allocated for share in result.shares) <= 46_000_00 * 0.9
+
+
+@settings(max_examples=60)
+@given(problems(), st.data())
+def test_the_nearest_plan_changes_as_little_as_one_whole_solve_does(problem, data):
+    keep = {
+        one.name: data.draw(st.sampled_from(rows)) for one in problem.choices if (rows := problem.domains[one.name])
+    }
+    found = nearest(problem, keep, Settings()), Settings().solve(problem, keep=keep)
+    staged, whole = (one.picks and sum(one.picks[name] != pick for name, pick in keep.items()) for one in found)
+    assert (staged, found[0].status) == (whole, found[1].status)
 
 
 def test_a_search_cut_short_claims_no_proof():

@@ -90,7 +90,7 @@ def test_garbage_gets_the_lowest_reward(rows, garbage):
 
 
 @needs_torch
-def test_the_tree_gives_the_logits_of_separate_sequences():
+def test_the_tree_gives_the_logits_and_gradients_of_separate_sequences():
     import torch
     from transformers import LlamaConfig, LlamaForCausalLM
 
@@ -101,10 +101,12 @@ def test_the_tree_gives_the_logits_of_separate_sequences():
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
     model = LlamaForCausalLM(LlamaConfig(vocab_size=20, initializer_range=0.5, **sizes))
     forks = [Fork(0, tokens, [3, 7, 9]) for tokens in ((1, 2, 3), (1, 2, 4, 5), (6,), (1, 2, 3, 8, 8), (1, 2))]
-    growing = Tree(model, growing=True)
-    for found in (Tree(model, growing=False).logits(forks), growing.logits(forks[:2]) + growing.logits(forks[2:])):
-        for fork, logits in zip(forks, found, strict=True):
-            assert torch.allclose(logits, model(torch.tensor([fork.tokens])).logits[0, -1, fork.allowed], atol=1e-4)
+    tree = Tree(model)
+    for fork, logits in zip(forks, tree.logits(forks[:2]) + tree.logits(forks[2:]), strict=True):
+        alone = model(torch.tensor([fork.tokens])).logits[0, -1, fork.allowed]
+        weights = model.model.layers[0].self_attn.k_proj.weight
+        slopes = (torch.autograd.grad(one.sum(), weights, retain_graph=True)[0] for one in (logits, alone))
+        assert torch.allclose(logits, alone, atol=1e-4) and torch.allclose(*slopes, atol=1e-3)
 
 
 @needs_torch

@@ -21,12 +21,11 @@ from ..engine.proposers import answer_line, ask
 from ..llm import Message, Prompt
 from ..llm.chat import Chat
 from ..llm.context import Tokens
-from ..llm.spelling import Fork
 from .exercises import Exercise
-from .policy import Policy, Tree
+from .policy import Policy, Step
 from .rewards import REWARDS
 
-Steps = list[tuple[Fork, int]]
+Steps = list[Step]
 
 
 class _Rollout:
@@ -63,7 +62,7 @@ class PlannerTrainer(GRPOTrainer):
         Team(Settings(seed=seed), rollout).run(agent.draft() for agent in agents)
         starts = [self._chat.prompt(Prompt(one.messages)) for one in exercises]
         episodes = [rollout.steps[agent.task] for agent in agents]
-        taken = [tuple(token for _, token in steps) for steps in episodes]
+        taken = [tuple(step.token for step in steps) for steps in episodes]
         self._episodes = {start + tokens: steps for start, tokens, steps in zip(starts, taken, episodes, strict=True)}
         answers = [_answer(agent, wordings[agent.task]) for agent in agents]
         return {
@@ -80,13 +79,12 @@ class PlannerTrainer(GRPOTrainer):
             self._episodes[tuple(row[kept.bool()].tolist())]
             for row, kept in zip(input_ids, attention_mask, strict=True)
         ]
-        forks = [fork for steps in episodes for fork, _ in steps]
-        logits = iter(Tree(self.accelerator.unwrap_model(model), growing=False).logits(forks))
+        self._episodes = {}  # Each rollout serves one update, so its logits are the current policy's.
         chosen, entropies = (torch.zeros((len(episodes), logits_to_keep), device=input_ids.device) for _ in range(2))
         for row, steps in enumerate(episodes):
-            for column, (fork, token) in enumerate(steps):
-                logs = (next(logits).float() / self.temperature).log_softmax(0)
-                chosen[row, column] = logs[fork.allowed.index(token)]
+            for column, step in enumerate(steps):
+                logs = (step.logits / self.temperature).log_softmax(0)
+                chosen[row, column] = logs[step.position]
                 entropies[row, column] = -(logs.exp() * logs).sum()
         return chosen, entropies, None
 

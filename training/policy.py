@@ -1,12 +1,13 @@
 """The model in training, as the planner sees any model: it is held to spelling options that exist.
 
-The answers to one prompt share nearly all of their tokens. They are laid out as a tree, so each is computed once.
+The answers to one prompt share nearly all of their tokens. They are laid out as a tree, so each is computed once,
+and the gradient flows back through that same computation.
 """
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from transformers import DynamicCache
@@ -20,9 +21,9 @@ from ..llm.spelling import Fork, sample, spell
 class Tree:
     """Token sequences with their common starts merged. A token attends to those before it on its own branch."""
 
-    def __init__(self, model: Any, *, growing: bool) -> None:
+    def __init__(self, model: Any) -> None:
         self._body, self._head = model.get_decoder(), model.get_output_embeddings()
-        self._cache = DynamicCache(config=model.config) if growing else None
+        self._cache = DynamicCache(config=model.config)
         self._nodes: dict[tuple[int, int], int] = {}  # By parent and token.
         self._sees = torch.zeros((0, 0), dtype=torch.bool)
         self._states: list[torch.Tensor] = []
@@ -53,31 +54,39 @@ class Tree:
             position_ids=(sees[None, known:].sum(-1) - 1).to(device),
             attention_mask=sees[None, None, known:].to(device),
             cache=self._cache,
-            use_cache=self._cache is not None,
+            use_cache=True,
         )
         self._states += output.last_hidden_state[0].unbind()
 
 
+class Step(NamedTuple):
+    """A fork: the token taken, its position among those allowed, and their logits."""
+
+    token: int
+    position: int
+    logits: torch.Tensor
+
+
 class Policy:
-    """A `LanguageModel` for one round of rollouts. `steps` holds each ask's forks, with the token taken at each."""
+    """A `LanguageModel` for one round of rollouts. `steps` holds those of each of the latest asks."""
 
     def __init__(self, model: Any, chat: Chat) -> None:
         self.name, self.usage = "the policy", Usage()
-        self._tree, self._chat = Tree(model, growing=True), chat
-        self.steps: list[list[tuple[Fork, int]]] = []
+        self._tree, self._chat = Tree(model), chat
+        self.steps: list[list[Step]] = []
 
     def session(self) -> AbstractContextManager[None]:
         return nullcontext()
 
-    @torch.no_grad()
+    @torch.enable_grad()
     def choose(self, asks: Sequence[Ask], random: Random) -> list[int]:
         self.steps = [[] for _ in asks]
 
         def decide(forks: list[Fork]) -> list[int]:
             for fork, logits in zip(forks, self._tree.logits(forks), strict=True):
-                token = fork.allowed[sample(logits.float().cpu().numpy(), asks[fork.ask].temperature, random)]
-                self.steps[fork.ask].append((fork, token))
-            return [self.steps[fork.ask][-1][1] for fork in forks]
+                position = sample(logits.detach().cpu().numpy(), asks[fork.ask].temperature, random)
+                self.steps[fork.ask].append(Step(fork.allowed[position], position, logits))
+            return [self.steps[fork.ask][-1].token for fork in forks]
 
         options = [list(map(self._chat.continuation, ask.options)) for ask in asks]
         return spell([self._chat.prompt(ask.prompt) for ask in asks], options, decide)
