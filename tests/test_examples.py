@@ -1,6 +1,7 @@
 """The examples are right by their own tasks' rules, and the docs' Python runs."""
 
 import re
+import shlex
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -62,3 +63,9 @@ def test_the_python_in_the_docs_runs(page, model, tmp_path, monkeypatch):
         if name.startswith("test_"):
             test()
     assert len(names) > 2
+
+
+def test_the_tutorials_commands_run(model, cli):
+    commands = re.findall(r"```sh\nplanloom (.*?)\n```", (ROOT / "docs/tutorial.md").read_text())
+    outputs = [cli(*shlex.split(command), code=code).stdout for command, code in zip(commands, (0, 0, 1), strict=True)]
+    assert "Thai" in outputs[0] and "Raise the budget" in outputs[2]
