@@ -166,8 +166,9 @@ class Agent:
         constraint = violation.breach.constraint
         if len(slot.menu) < 2 or set(slot.names).isdisjoint(violation.breach.culprits):
             return 0
-        is_capped = isinstance(constraint, Linear) and constraint.at_least is None
-        return spent(constraint, slot.taking(self.picks[slot.names[0]])) if is_capped else 1
+        if isinstance(constraint, Linear) and constraint.at_least is None:
+            return spent(constraint, slot.taking(self.picks[slot.names[0]]))
+        return 1
 
     def _most_to_blame(self, slots: Sequence[Slot], violation: Violation) -> Slot | None:
         most = max((self._blame(slot, violation) for slot in slots), default=0)

@@ -51,7 +51,7 @@ class Chat:
             create_string_buffer(LONGEST_TOKEN * len(tokens)),
             (llama_cpp.llama_token * len(tokens))(*tokens),
         )
-        size = llama_cpp.llama_detokenize(self._vocabulary, listed, len(tokens), buffer, len(buffer), False, False)
+        size = llama_cpp.llama_detokenize(self._vocabulary, listed, len(tokens), buffer, len(buffer), False, False)  # type: ignore[arg-type]
         return buffer.raw[:size].decode(errors="replace")
 
     def _chat(self, messages: tuple[Message, ...], count: int) -> Tokens:

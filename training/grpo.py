@@ -50,7 +50,8 @@ class PlannerTrainer(GRPOTrainer):
         self._exercises, self._chat = {one.messages: one for one in exercises}, chat
         self._episodes: dict[Tokens, Steps] = {}  # By prompt and completion, since TRL shuffles a batch.
         dataset = Dataset.from_list([one.row() for one in exercises])
-        super().__init__(train_dataset=dataset, reward_funcs=[*REWARDS], rollout_func=self._roll_out, **arguments)
+        rewards: list[Any] = [*REWARDS]
+        super().__init__(train_dataset=dataset, reward_funcs=rewards, rollout_func=self._roll_out, **arguments)
 
     def _roll_out(self, prompts: list[Any], _: GRPOTrainer) -> dict[str, Any]:
         exercises = [self._exercises[tuple(Message(**message) for message in prompt)] for prompt in prompts]
