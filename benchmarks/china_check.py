@@ -75,7 +75,7 @@ def faults(database: Path, query: dict[str, Any], plan: list[dict[str, Any]] | N
         *[city] * (days - 2),
         f"from {city} to {home}",
     ]:
-        return ["route"]
+        return ["route" if plan else "no plan"]
     used: Used = {"journeys": [], **{table: [] for table in TABLES.values()}}
     for day, ends in (plan[0], (home, city)), (plan[-1], (city, home)):
         said = re.search(r"Number: (\S+), from .*Departure Time: (\S+), Arrival Time: (\S+)", day["transportation"])
@@ -144,14 +144,24 @@ def _holds(snippet: str, query: dict[str, Any], used: Used) -> bool:
 
 
 def evidently_impossible(database: Path, query: dict[str, Any]) -> bool:
-    """Whether the query asks for a label, a name or a means of transport that is not there, or contradicts itself."""
-    home, city = query["start_city"], query["target_city"]
-    for snippet in query["hard_logic_py"]:
-        if wanted := _alternatives(snippet):
-            there = {row[wanted[1]] for row in places(database, wanted[0], city).values()}
-            if not any(labels <= there for labels in wanted[2]):
-                return True
-        ways = [{one["by"] for one in journeys(database, *ends)} for ends in ((home, city), (city, home))]
-        if (match := re.search(r"\{'(\w+)'\}==intercity", snippet)) and match[1] not in ways[0] & ways[1]:
+    """Whether the query contradicts itself, asks for what is not there, or allows less than the cheapest parts cost."""
+    home, city, people, nights = query["start_city"], query["target_city"], query["people_number"], query["days"] - 1
+    rows = {table: list(places(database, table, city).values()) for table in TABLES.values()}
+    if beds := _number_after(r"room_type\(activity\)\s*!=", query):
+        rows["accommodations"] = [row for row in rows["accommodations"] if int(row["numbed"]) == beds]
+    means = re.findall(r"\{'(\w+)'\}==intercity", "".join(query["hard_logic_py"])) or ["airplane", "train"]
+    ways = [[one for one in journeys(database, *ends) if one["by"] in means] for ends in ((home, city), (city, home))]
+    if not all(ways) or _number_after(r"people_count\(plan\)==", query) not in (None, people):
+        return True
+    for table, column, alternatives in filter(None, map(_alternatives, query["hard_logic_py"])):
+        if not any(labels <= {row[column] for row in rows[table]} for labels in alternatives):
             return True
-    return _number_after(r"people_count\(plan\)==", query) not in (None, query["people_number"])
+    by_price = {table: sorted(listed, key=lambda row: float(row["price"])) for table, listed in rows.items()}
+    cheapest = {
+        "journeys": [min(way, key=lambda one: one["Cost"]) for way in ways],
+        "accommodations": by_price["accommodations"][:1] * nights,
+        "restaurants": by_price["restaurants"][: 3 * (nights - 1)],
+        "attractions": by_price["attractions"][: nights - 1],
+    }
+    caps = (one for one in query["hard_logic_py"] if "total_cost" in one or "hotel_cost" in one)
+    return not all(_holds(snippet, query, cheapest) for snippet in caps)

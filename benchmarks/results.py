@@ -63,6 +63,7 @@ def summary(records: Sequence[Record]) -> Record:
         **{
             field: average(field) for field in ("strict", "proved impossible", "score", "model share", "rejected first")
         },
+        "conflicts confirmed": sum(one.get("confirmed", False) for one in records),
         "unenforced": sum(one.get("unenforced", 0) > 0 for one in records),
         **{
             f"median {field}": median(one[field] for one in timed) if timed else None
