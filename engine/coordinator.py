@@ -10,7 +10,10 @@ from .menus import Slot
 from .result import Event
 from .tasks import Part, Task
 
-WEIGHTS = tuple({"name": str(weight), "weight": weight} for weight in range(1, 10))
+# In words, since a small model that is asked for digits counts up or down.
+WEIGHTS = tuple(
+    {"name": name, "weight": 2**power} for power, name in enumerate(("tiny", "small", "medium", "large", "huge"))
+)
 
 
 def choose_skeleton(candidates: list[Candidate], team: Team) -> Candidate:

@@ -79,7 +79,7 @@ class PlainWording:
         lines = [f"Keep {rule} within {limit.at_most}." for rule, limit in task.allowances]
         if task.parts:
             needs = (f"- {part.task.group}: at least {part.task.least(part.total)}" for part in task.parts)
-            return "\n".join([*lines, "Give each a weight from 1 to 9:", *needs])
+            return "\n".join([*lines, "Give each a tiny, small, medium, large or huge part:", *needs])
         for slot in {id(slot.menu): slot for slot in task.slots if len(slot.menu) > 1}.values():
             lines.append(f"{slot.names[0]}, best first:")
             for row in slot.menu:

@@ -91,10 +91,10 @@ def test_without_the_global_instruction_no_agent_hears_of_the_budget():
 
 
 def test_the_coordinators_weights_divide_the_budget_less_the_reserve():
-    weights, proposer = {"1": 6, "2": 1, "3": 2}, Keen(lambda row: not long_let(row) or "minimum_nights" not in row)
+    weights, proposer = {"1": 3, "2": 1, "3": 1}, Keen(lambda row: not long_let(row) or "minimum_nights" not in row)
     usual = proposer._pick
     proposer._pick = lambda one: weights[one.slot.names[0]] - 1 if one.task.role == "allocation" else usual(one)
-    assert [one.allocated for one in planned("himap", proposer).allocation] == [1200, 200, 400]
+    assert [one.allocated for one in planned("himap", proposer).allocation] == [1200, 300, 300]
     assert [one.allocated for one in planned("himap", proposer, coordinator=False).allocation] == [600] * 3
 
 

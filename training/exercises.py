@@ -108,7 +108,8 @@ class _Recorder:
 
     def _weight(self, question: Question) -> int:
         needs = _needs(question.task)
-        return max(round(len(question.options) * needs[question.slot.names[0]] / max(*needs.values(), 1)) - 1, 0)
+        ideal = question.options[-1]["weight"] * needs[question.slot.names[0]] / max(*needs.values(), 1)
+        return min(range(len(question.options)), key=lambda at: abs(question.options[at]["weight"] - ideal))
 
 
 def _from_queries(file: Path, catalogue: Catalogue) -> Iterator[tuple[Request, Catalogue]]:

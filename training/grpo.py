@@ -1,7 +1,7 @@
 """TRL's GRPO trainer, with rollouts by the planner's own agents.
 
-An episode's completion is the tokens taken at its forks, and their probabilities are among the tokens allowed there:
-the distribution that the planner samples from. Advantages, loss, optimiser and checkpoints are TRL's.
+An episode's completion is the tokens taken at its forks, and their probabilities are among the tokens allowed there.
+Advantages, loss, optimiser and checkpoints are TRL's.
 """
 
 from collections import defaultdict
@@ -86,7 +86,7 @@ class PlannerTrainer(GRPOTrainer):
             for column, step in enumerate(steps):
                 logs = (step.logits / self.temperature).log_softmax(0)
                 chosen[row, column] = logs[step.position]
-                entropies[row, column] = -(logs.exp() * logs).sum()
+                entropies[row, column] = -(logs.exp() * logs).sum().detach()
         return chosen, entropies, None
 
     def _send_telemetry(self) -> None:

@@ -67,6 +67,16 @@ class Step(NamedTuple):
     logits: torch.Tensor
 
 
+def _heavy_tailed(logits: torch.Tensor) -> torch.Tensor:
+    """Logits in the same order, under which a token's chance falls as 1 / its gap to the best, not exponentially.
+
+    A small model copies the first row with near certainty, so plain sampling gives equal answers and no gradient.
+    The gradient passes through unchanged.
+    """
+    plain = logits.detach()
+    return logits - plain + torch.asinh(plain - plain.max())
+
+
 class Policy:
     """A `LanguageModel` for one round of rollouts. `steps` holds those of each of the latest asks."""
 
@@ -84,6 +94,7 @@ class Policy:
 
         def decide(forks: list[Fork]) -> list[int]:
             for fork, logits in zip(forks, self._tree.logits(forks), strict=True):
+                logits = _heavy_tailed(logits)
                 position = sample(logits.detach().cpu().numpy(), asks[fork.ask].temperature, random)
                 self.steps[fork.ask].append(Step(fork.allowed[position], position, logits))
             return [self.steps[fork.ask][-1].token for fork in forks]

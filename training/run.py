@@ -36,7 +36,7 @@ from .rewards import REWARDS
 log = logging.getLogger(__name__)
 
 PROMPTS, ANSWERS = 2, 8  # In one step, and to one prompt.
-RANK, LEARNING_RATE = 16, 3e-4
+RANK, LEARNING_RATE = 16, 4e-4
 ADAPTED = 0.6  # The top share of the layers. The backward pass stops there, which saves a fifth of a step.
 SAVE_EVERY, SMOOTHING = 20, 20  # steps
 
@@ -122,10 +122,7 @@ def _settings(out: Path, course: Course, steps: int) -> GRPOConfig:
         per_device_train_batch_size=PROMPTS * ANSWERS,
         num_generations=ANSWERS,
         reward_weights=list(REWARDS.values()),
-        # A model that copies the first row gives equal answers, and learns nothing. These three keep it trying.
-        temperature=1.5,
-        entropy_coef=0.03,
-        scale_rewards="none",
+        scale_rewards="none",  # A group that differs only slightly should weigh only slightly.
         learning_rate=LEARNING_RATE,
         lr_scheduler_type="constant_with_warmup",  # So that a run can stop, or be made longer, at any step.
         warmup_steps=5,

@@ -20,7 +20,7 @@ ROLES = {
     "aspect": "You plan one part of a trip. Other agents plan the rest from the same budget, so leave them room.",
     "period": "You plan one day of a trip, within that day's budget. Other agents plan the other days.",
     "coordinator": "You choose the route of a trip.",
-    "allocation": "You divide a trip's budget. Give each day a weight from 1 to 9.",
+    "allocation": "You divide a trip's budget. Give each day a tiny, small, medium, large or huge part.",
 }
 # Answers have the form of the list, which is what lets a very small model follow its order.
 PLANNING_EXAMPLE = (
@@ -36,7 +36,7 @@ EXAMPLES = {
     "coordinator": ("Routes, best first:\n- Bath (2)\n- York (2)", "- Bath (2)\n"),
     "allocation": (
         "Spend up to $900.\nDay 1: 1 journey, 2 nights, from $400\nDay 2: 3 meals, from $50",
-        "Day 1: 8\nDay 2: 1\n",
+        "Day 1, 1 journey, 2 nights: large\nDay 2, 3 meals: tiny\n",
     ),
 }
 TOLD_ANYWAY = ("budget", "cuisine")
@@ -76,7 +76,8 @@ class TravelWording:
 
     def cue(self, task: Task, slot: Slot) -> str:
         if task.role == "allocation":
-            return f"Day {slot.names[0]}:"
+            day = next(part.task for part in task.parts if part.task.group == slot.names[0])
+            return f"Day {day.group}, {_contents(day)}:"
         return "-" if slot.pruned else f"{day_and_slot(slot.names[0])[1].rstrip('123')}:"
 
     def number(self, slot: Slot, row: Row) -> str:
@@ -102,10 +103,8 @@ class TravelWording:
         return money(amount // MINOR_UNITS, self._currency)
 
     def _day(self, part: Part) -> str:
-        nouns = Counter(NOUNS[kind_of(name)] for slot in part.task.slots if len(slot.menu) > 1 for name in slot.names)
         short = f", {self._money(part.shortfall)} short" if part.shortfall else ""
-        what = ", ".join(counted(count, noun) for noun, count in nouns.items())
-        return f"Day {part.task.group}: {what}, from {self._money(part.task.least(part.total))}{short}"
+        return f"Day {part.task.group}: {_contents(part.task)}, from {self._money(part.task.least(part.total))}{short}"
 
     def _menus(self, task: Task) -> Iterator[str]:
         """Menus with one row are left out, since nobody is asked about them."""
@@ -158,6 +157,11 @@ class TravelWording:
                 if cuisine in (row["cuisines"] or ())
             ]
         return "".join(f" {fact}" for fact in facts)
+
+
+def _contents(task: Task) -> str:
+    nouns = Counter(NOUNS[kind_of(name)] for slot in task.slots if len(slot.menu) > 1 for name in slot.names)
+    return ", ".join(counted(count, noun) for noun, count in nouns.items())
 
 
 def _is_pruned(task: Task) -> bool:
