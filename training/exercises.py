@@ -1,5 +1,6 @@
 """The prompts to train on, recorded from HiMAP itself, each with the scheme that marks its answers."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
@@ -11,58 +12,53 @@ from typing import Any
 from ..constraints import Linear, Row, Rule, Term, total
 from ..encoders import check
 from ..engine import PUBLISHED, Answer, Method, Question, Slot, Task, Wording
-from ..engine.proposers import answer_line, ask
+from ..engine.proposers import ask
 from ..engine.ranking import spent
-from ..llm import Message
+from ..llm import Ask, Message
 from ..travel import Catalogue, InputError, Planner, Request, load_catalogue
 from ..travel.catalogues import read_reference
 from ..travel.cells import folded
 from ..travel.queries import read_queries
 from ..travel.wording import TravelWording
-from .marking import Blank, MarkScheme
+from .marking import MarkScheme
 from .requests import drawn_requests
 
-HELPED_SHARE = 0.2  # Of the requests, those that are also planned with the solver's help.
+HELPED_SHARE = 0.1  # Of the requests, those that are also planned with the solver's help.
 MARGIN = 0.4  # A day's allowance is enough if it has this much of its fair part of the slack.
 
 
 @dataclass(frozen=True)
 class Exercise:
-    """One task of the coordinator or of an executor."""
+    """One question to the coordinator or to an executor."""
 
-    task: Task
-    wording: Wording
-
-    @property
-    def asked(self) -> list[Slot]:
-        return [slot for slot in self.task.slots if len(slot.menu) > 1]
-
-    @property
-    def messages(self) -> tuple[Message, ...]:
-        slot = self.asked[0]
-        return ask(Question(self.task, (), slot, slot.menu, 0.0), self.wording).prompt.messages
+    ask: Ask
+    role: str
+    scheme: MarkScheme
 
     def row(self) -> dict[str, Any]:
-        """A row of a conversational data set."""
-        task = self.task
-        forced = {name: _cells(slot.menu[0]) for slot in task.slots if len(slot.menu) == 1 for name in slot.names}
-        blanks = (Blank(slot.names, tuple(map(_cells, slot.menu)), self._lines(slot)) for slot in self.asked)
-        rules = tuple(_enough_for_each(task)) if task.parts else task.rules
-        # On a whole table the first row may break a rule, and a reward for rank would end all trying of others.
-        ranked = not task.parts and all(slot.pruned for slot in task.slots)
-        scheme = MarkScheme(rules, dict.fromkeys(task.empty) | forced, tuple(blanks), ranked)
-        return {
-            "prompt": [message._asdict() for message in self.messages],
-            "role": task.role,
-            "scheme": scheme.to_json(),
-        }
+        """A row of a conversational data set. Its last message is the start of the reply, to be continued."""
+        messages = (*self.ask.prompt.messages, Message("assistant", self.ask.prompt.reply))
+        return {"prompt": [one._asdict() for one in messages], "role": self.role, "scheme": self.scheme.to_json()}
 
-    def _lines(self, slot: Slot) -> dict[str, int]:
-        words, lines = self.wording, {}
-        for place, row in enumerate(slot.menu):
-            numbered = f"{words.cue(self.task, slot)} {words.number(slot, row)}{words.spell(slot, row)}"
-            lines |= dict.fromkeys(map(folded, (numbered, answer_line(self.task, Answer(slot, row), words))), place)
-        return lines
+
+def _scheme(question: Question) -> MarkScheme:
+    task, slot = question.task, question.slot
+    answered = {name: turn.row for turn in question.history if isinstance(turn, Answer) for name in turn.slot.names}
+    later = {
+        name: other.menu for other in task.slots if other is not slot for name in other.names if name not in answered
+    }
+    if task.parts:  # A day's weight is judged beside the best weights for the others.
+        answered, later = _ideal_weights(task), {}
+    return MarkScheme(
+        rules=tuple(_enough_for_each(task)) if task.parts else task.rules,
+        given=dict.fromkeys(task.empty) | {name: _cells(row) for name, row in answered.items()},
+        later={name: tuple(map(_cells, menu)) for name, menu in later.items()},
+        names=slot.names,
+        rows=tuple(map(_cells, question.options)),
+        spellings={},
+        # On a whole table the first row may break a rule, and a reward for rank would end all trying of others.
+        ranked=slot.pruned and not task.parts,
+    )
 
 
 def _cells(row: Row) -> dict[str, Any]:
@@ -93,23 +89,43 @@ def _enough_for_each(task: Task) -> Iterator[Rule]:
         yield Rule(f"enough for {day}", (Linear(terms, at_least=0),))
 
 
-class _Recorder:
-    """Keeps each task that it is asked about. It divides budgets well, so that executors' tasks can be met."""
+def _ideal_weights(task: Task) -> dict[str, Row]:
+    needs, weights = _needs(task), task.slots[0].menu
+    scale = weights[-1]["weight"] / max(*needs.values(), 1)
+    return {
+        day: min(weights, key=lambda row, need=need: abs(row["weight"] - scale * need)) for day, need in needs.items()
+    }
 
-    def __init__(self) -> None:
-        self.tasks: dict[Task, None] = {}
+
+class _Recorder:
+    """Keeps the questions whose options differ in their marks, and answers each well, so that the next can be met."""
+
+    def __init__(self, random: Random) -> None:
+        self._random = random
+        self.asked: dict[Task, list[tuple[Question, MarkScheme]]] = defaultdict(list)
 
     def session(self) -> AbstractContextManager[Any]:
         return nullcontext()
 
     def propose(self, questions: Sequence[Question], random: Random) -> list[int]:
-        self.tasks |= dict.fromkeys(question.task for question in questions)
-        return [self._weight(question) if question.task.parts else 0 for question in questions]
+        return [self._answer(question) for question in questions]
 
-    def _weight(self, question: Question) -> int:
-        needs = _needs(question.task)
-        ideal = question.options[-1]["weight"] * needs[question.slot.names[0]] / max(*needs.values(), 1)
-        return min(range(len(question.options)), key=lambda at: abs(question.options[at]["weight"] - ideal))
+    def _answer(self, question: Question) -> int:
+        scheme = _scheme(question)
+        marks = [scheme.marks(place) for place in range(len(scheme.rows))]
+        if len(set(marks)) > 1:
+            self.asked[question.task].append((question, scheme))
+        if question.task.parts:
+            return question.options.index(_ideal_weights(question.task)[question.slot.names[0]])
+        best_first = sorted(range(len(marks)), key=lambda place: (marks[place].broken_rules, -marks[place].afforded))
+        as_good = [place for place in best_first if marks[place] == marks[best_first[0]]]
+        return self._random.choice(as_good[:3])
+
+
+def _exercise(question: Question, scheme: MarkScheme, wording: Wording) -> Exercise:
+    worded = ask(question, wording)
+    spellings = {folded(option): place for place, option in enumerate(worded.options)}
+    return Exercise(worded, question.task.role, replace(scheme, spellings=spellings))
 
 
 def _from_queries(file: Path, catalogue: Catalogue) -> Iterator[tuple[Request, Catalogue]]:
@@ -125,16 +141,18 @@ def _from_queries(file: Path, catalogue: Catalogue) -> Iterator[tuple[Request, C
 def recorded(
     data: str | Path | Catalogue | None, queries: str | Path | None, requests: int, seed: int
 ) -> list[Exercise]:
+    """Tasks come in random order. One task's questions stay together, since they share a prompt."""
     catalogue, random = data if isinstance(data, Catalogue) else load_catalogue(data), Random(seed)
     given = _from_queries(Path(queries), catalogue) if queries else ()
-    found: dict[tuple[Message, ...], Exercise] = {}
+    tasks: list[list[Exercise]] = []
     for request, source in chain(given, islice(drawn_requests(catalogue, random), requests)):
         for method in (PUBLISHED, Method())[: 1 + (random.random() < HELPED_SHARE)]:
-            recorder, tune = _Recorder(), {"method": replace(method, bargaining=False, repair=False)}
+            recorder, tune = _Recorder(random), {"method": replace(method, bargaining=False, repair=False)}
             trip = Planner(source, planner="himap", model="none", proposer=recorder, tune=tune).plan(request)
             wording = TravelWording(trip.request or request, source.currency)
-            found |= {one.messages: one for one in (Exercise(task, wording) for task in recorder.tasks)}
-    return list(found.values())
+            tasks += [[_exercise(*one, wording) for one in asked] for asked in recorder.asked.values()]
+    random.shuffle(tasks)
+    return [exercise for task in tasks for exercise in task]
 
 
 def exercises(
@@ -147,6 +165,6 @@ def exercises(
     queries
         A file of queries to take too, each within its reference information if it has any.
     requests
-        How many requests to draw from the catalogue. Each gives about five rows.
+        How many requests to draw from the catalogue. Each gives about ten rows.
     """
     return [exercise.row() for exercise in recorded(data, queries, requests, seed)]

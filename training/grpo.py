@@ -1,13 +1,11 @@
-"""TRL's GRPO trainer, with rollouts by the planner's own agents.
+"""TRL's GRPO trainer, with rollouts that are held to the planner's options.
 
-An episode's completion is the tokens taken at its forks, and their probabilities are among the tokens allowed there.
+An answer's completion is the tokens taken at its forks, and their probabilities are among the tokens allowed there.
 Advantages, loss, optimiser and checkpoints are TRL's.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
+from math import exp
 from random import Random
 from typing import Any
 
@@ -15,84 +13,58 @@ import torch
 from datasets import Dataset
 from trl.trainer.grpo_trainer import GRPOTrainer
 
-from ..engine import Answer, Question, Settings, Task, Wording
-from ..engine.agents import Agent, Team
-from ..engine.proposers import answer_line, ask
-from ..llm import Message, Prompt
+from ..llm import Message
 from ..llm.chat import Chat
 from ..llm.context import Tokens
 from .exercises import Exercise
-from .policy import Policy, Step
+from .policy import Step, roll_out
 from .rewards import REWARDS
-
-Steps = list[Step]
-
-
-class _Rollout:
-    """A proposer that notes every fork under the task whose agent met it."""
-
-    def __init__(self, policy: Policy, wordings: dict[Task, Wording]) -> None:
-        self._policy, self._wordings = policy, wordings
-        self.steps: dict[Task, Steps] = defaultdict(list)
-
-    def session(self) -> AbstractContextManager[Any]:
-        return nullcontext()
-
-    def propose(self, questions: Sequence[Question], random: Random) -> list[int]:
-        answers = self._policy.choose([ask(one, self._wordings[one.task]) for one in questions], random)
-        for question, steps in zip(questions, self._policy.steps, strict=True):
-            self.steps[question.task] += steps
-        return answers
 
 
 class PlannerTrainer(GRPOTrainer):
+    """Each rollout serves one update, so the log-probabilities that it computed are the current policy's."""
+
     def __init__(self, exercises: Sequence[Exercise], chat: Chat, **arguments: Any) -> None:
-        self._exercises, self._chat = {one.messages: one for one in exercises}, chat
-        self._episodes: dict[Tokens, Steps] = {}  # By prompt and completion, since TRL shuffles a batch.
-        dataset = Dataset.from_list([one.row() for one in exercises])
+        by_prompt = {(one.ask.prompt.messages, one.ask.prompt.reply): one for one in exercises}
+        self._asks, self._chat = {prompt: one.ask for prompt, one in by_prompt.items()}, chat
+        self._episodes: dict[Tokens, list[Step]] = {}  # By prompt and completion, since TRL shuffles a batch.
+        dataset = Dataset.from_list([one.row() for one in by_prompt.values()])
         rewards: list[Any] = [*REWARDS]
         super().__init__(train_dataset=dataset, reward_funcs=rewards, rollout_func=self._roll_out, **arguments)
 
     def _roll_out(self, prompts: list[Any], _: GRPOTrainer) -> dict[str, Any]:
-        exercises = [self._exercises[tuple(Message(**message) for message in prompt)] for prompt in prompts]
-        # Each episode gets a copy of its task, which is what tells their questions apart.
-        agents = [Agent(replace(one.task), temperature=self.temperature) for one in exercises]
-        wordings = {agent.task: one.wording for agent, one in zip(agents, exercises, strict=True)}
-        rollout = _Rollout(Policy(self.accelerator.unwrap_model(self.model), self._chat), wordings)
-        seed = int(torch.randint(2**31, ()))  # A checkpoint holds torch's generator, so a resumed run draws the same.
-        Team(Settings(seed=seed), rollout).run(agent.draft() for agent in agents)
-        starts = [self._chat.prompt(Prompt(one.messages)) for one in exercises]
-        episodes = [rollout.steps[agent.task] for agent in agents]
+        asks = [self._asks[tuple(Message(**one) for one in chat), reply["content"]] for *chat, reply in prompts]
+        random = Random(int(torch.randint(2**31, ())))  # A checkpoint holds torch's generator.
+        answers, episodes = roll_out(self.accelerator.unwrap_model(self.model), self._chat, asks, random)
+        starts = [self._chat.prompt(ask.prompt) for ask in asks]
         taken = [tuple(step.token for step in steps) for steps in episodes]
         self._episodes = {start + tokens: steps for start, tokens, steps in zip(starts, taken, episodes, strict=True)}
-        answers = [_answer(agent, wordings[agent.task]) for agent in agents]
         return {
             "prompt_ids": [*map(list, starts)],
             "completion_ids": [*map(list, taken)],
             "logprobs": None,
-            "answer": answers,
+            "answer": [ask.options[answer] for ask, answer in zip(asks, answers, strict=True)],
         }
+
+    def _episodes_in(self, tokens: torch.Tensor, mask: torch.Tensor) -> list[list[Step]]:
+        return [self._episodes[tuple(row[kept.bool()].tolist())] for row, kept in zip(tokens, mask, strict=True)]
+
+    def compute_loss(self, model: Any, inputs: Any, *arguments: Any, **named: Any) -> Any:  # type: ignore[override]
+        """A bad answer counts only as far as the policy itself would give it, or it would be pushed down for ever."""
+        whole = (torch.cat([inputs[f"prompt_{part}"], inputs[f"completion_{part}"]], 1) for part in ("ids", "mask"))
+        gaps = (sum(one.logprob.item() - one.sampled_logprob for one in steps) for steps in self._episodes_in(*whole))
+        advantages = inputs["advantages"]
+        tapered = advantages * advantages.new_tensor([exp(min(gap, 0)) for gap in gaps])
+        return super().compute_loss(model, inputs | {"advantages": advantages.maximum(tapered)}, *arguments, **named)
 
     def _get_per_token_logps_and_entropies(
         self, model: Any, input_ids: torch.Tensor, attention_mask: torch.Tensor, logits_to_keep: int, *_: Any, **__: Any
     ) -> tuple[torch.Tensor, torch.Tensor, None]:
-        episodes = [
-            self._episodes[tuple(row[kept.bool()].tolist())]
-            for row, kept in zip(input_ids, attention_mask, strict=True)
-        ]
-        self._episodes = {}  # Each rollout serves one update, so its logits are the current policy's.
-        chosen, entropies = (torch.zeros((len(episodes), logits_to_keep), device=input_ids.device) for _ in range(2))
-        for row, steps in enumerate(episodes):
+        logprobs, entropies = (torch.zeros((len(input_ids), logits_to_keep), device=input_ids.device) for _ in range(2))
+        for row, steps in enumerate(self._episodes_in(input_ids, attention_mask)):
             for column, step in enumerate(steps):
-                logs = (step.logits / self.temperature).log_softmax(0)
-                chosen[row, column] = logs[step.position]
-                entropies[row, column] = -(logs.exp() * logs).sum().detach()
-        return chosen, entropies, None
+                logprobs[row, column], entropies[row, column] = step.logprob, step.entropy
+        return logprobs, entropies, None
 
     def _send_telemetry(self) -> None:
         """Planloom reports to nobody."""
-
-
-def _answer(agent: Agent, wording: Wording) -> str:
-    answers = (turn for turn in agent.history if isinstance(turn, Answer) and len(turn.slot.menu) > 1)
-    return "".join(answer_line(agent.task, answer, wording) for answer in answers)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from statistics import mean
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
@@ -25,40 +24,43 @@ class Marks(NamedTuple):
     taste: float
 
 
-@dataclass(frozen=True)
-class Blank:
-    """One line of an answer. `lines` holds the ways to write each row, as positions in `rows`, which are best first."""
-
-    names: tuple[str, ...]
-    rows: tuple[dict[str, Value], ...]
-    lines: dict[str, int]
+Cells = dict[str, Value]
 
 
 @dataclass(frozen=True)
 class MarkScheme:
-    """All that is needed to mark one prompt's answers. As JSON it is a data set's `scheme` column."""
+    """All that is needed to mark the answers to one question. As JSON it is a data set's `scheme` column.
+
+    Attributes
+    ----------
+    given, later
+        The picks around the question, and the rows that the choices after it could still take.
+    names, rows, spellings
+        The choices that an answer fills, their options (best first), and the position that each spelling means.
+    """
 
     rules: tuple[Rule, ...]
-    given: dict[str, dict[str, Value] | None]
-    blanks: tuple[Blank, ...]
+    given: dict[str, Cells | None]
+    later: dict[str, tuple[Cells, ...]]
+    names: tuple[str, ...]
+    rows: tuple[Cells, ...]
+    spellings: dict[str, int]
     ranked: bool
 
     def to_json(self) -> str:
         return _adapter().dump_json(self).decode()
 
     def mark(self, answer: str) -> Marks | None:
-        """None unless the answer names one row for each blank, a line each."""
-        lines = [folded(line) for line in answer[:LONGEST_ANSWER].split("\n") if line.strip()]
-        if len(lines) != len(self.blanks) or any(
-            line not in one.lines for line, one in zip(lines, self.blanks, strict=True)
-        ):
-            return None
-        chosen = [(blank, blank.lines[line]) for blank, line in zip(self.blanks, lines, strict=True)]
-        picks = self.given | {name: blank.rows[place] for blank, place in chosen for name in blank.names}
-        violations = check(self.rules, picks).violations
+        """None unless the answer's first line spells an option."""
+        place = self.spellings.get(folded(answer[:LONGEST_ANSWER].strip().partition("\n")[0]))
+        return None if place is None else self.marks(place)
+
+    def marks(self, place: int) -> Marks:
+        """A rule counts as broken once no later pick could mend it."""
+        violations = check(self.rules, self.given | dict.fromkeys(self.names, self.rows[place]), self.later).violations
         breaches = (one.breach for one in violations)
         excesses = ((one.constraint.at_most, one.amount) for one in breaches if isinstance(one.constraint, Linear))
-        taste = mean(1 - place / (len(blank.rows) - 1) for blank, place in chosen) if self.ranked else 1.0
+        taste = 1 - place / (len(self.rows) - 1) if self.ranked else 1.0
         return Marks(len({one.rule for one in violations}), _afforded(excesses), taste)
 
 

@@ -5,14 +5,13 @@ and the gradient flows back through that same computation.
 """
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
 from random import Random
 from typing import Any, NamedTuple
 
 import torch
 from transformers import DynamicCache
 
-from ..llm import Ask, Usage
+from ..llm import Ask
 from ..llm.chat import Chat
 from ..llm.context import Tokens
 from ..llm.spelling import Fork, sample, spell
@@ -60,44 +59,29 @@ class Tree:
 
 
 class Step(NamedTuple):
-    """A fork: the token taken, its position among those allowed, and their logits."""
+    """A token taken at a fork, with its log-probability under the policy and under the sampling."""
 
     token: int
-    position: int
-    logits: torch.Tensor
+    logprob: torch.Tensor
+    sampled_logprob: float
+    entropy: float
 
 
-def _heavy_tailed(logits: torch.Tensor) -> torch.Tensor:
-    """Logits in the same order, under which a token's chance falls as 1 / its gap to the best, not exponentially.
+@torch.enable_grad()
+def roll_out(model: Any, chat: Chat, asks: Sequence[Ask], random: Random) -> tuple[list[int], list[list[Step]]]:
+    """For each ask, the option that it spelled and the steps on the way."""
+    tree, episodes = Tree(model), [list[Step]() for _ in asks]
 
-    A small model copies the first row with near certainty, so plain sampling gives equal answers and no gradient.
-    The gradient passes through unchanged.
-    """
-    plain = logits.detach()
-    return logits - plain + torch.asinh(plain - plain.max())
+    def decide(forks: list[Fork]) -> list[int]:
+        for fork, logits in zip(forks, tree.logits(forks), strict=True):
+            logs = logits.log_softmax(0)
+            plain = logs.detach().cpu()
+            # A small model copies the first row with near certainty, so plain sampling would try nothing else.
+            # Here a token's chance falls as 1 / its gap to the best, not exponentially.
+            flattened = torch.asinh(plain - plain.max()).log_softmax(0)
+            at, entropy = sample(flattened.numpy(), 1.0, random), -float(plain.exp() @ plain)
+            episodes[fork.ask].append(Step(fork.allowed[at], logs[at], float(flattened[at]), entropy))
+        return [episodes[fork.ask][-1].token for fork in forks]
 
-
-class Policy:
-    """A `LanguageModel` for one round of rollouts. `steps` holds those of each of the latest asks."""
-
-    def __init__(self, model: Any, chat: Chat) -> None:
-        self.name, self.usage = "the policy", Usage()
-        self._tree, self._chat = Tree(model), chat
-        self.steps: list[list[Step]] = []
-
-    def session(self) -> AbstractContextManager[None]:
-        return nullcontext()
-
-    @torch.enable_grad()
-    def choose(self, asks: Sequence[Ask], random: Random) -> list[int]:
-        self.steps = [[] for _ in asks]
-
-        def decide(forks: list[Fork]) -> list[int]:
-            for fork, logits in zip(forks, self._tree.logits(forks), strict=True):
-                logits = _heavy_tailed(logits)
-                position = sample(logits.detach().cpu().numpy(), asks[fork.ask].temperature, random)
-                self.steps[fork.ask].append(Step(fork.allowed[position], position, logits))
-            return [self.steps[fork.ask][-1].token for fork in forks]
-
-        options = [list(map(self._chat.continuation, ask.options)) for ask in asks]
-        return spell([self._chat.prompt(ask.prompt) for ask in asks], options, decide)
+    options = [list(map(chat.continuation, ask.options)) for ask in asks]
+    return spell([chat.prompt(ask.prompt) for ask in asks], options, decide), episodes

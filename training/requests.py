@@ -10,7 +10,7 @@ from ..travel import Catalogue, InputError, Planner, Request
 from ..travel.request import HouseRule
 from ..travel.requirements import ROOM_TYPES
 
-ROWS_KEPT = {"stay": 8, "restaurant": 9, "sight": 4}
+ROWS_KEPT = {"stay": 7, "restaurant": 7, "sight": 2}
 FIRST_DAY = dt.date(2030, 6, 3)  # For a timetable that holds on any date.
 MOST_FAILURES = 500  # in a row
 HOUSE_RULES = get_args(get_args(HouseRule)[0])

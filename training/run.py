@@ -35,8 +35,8 @@ from .rewards import REWARDS
 
 log = logging.getLogger(__name__)
 
-PROMPTS, ANSWERS = 2, 8  # In one step, and to one prompt.
-RANK, LEARNING_RATE = 16, 4e-4
+PROMPTS, ANSWERS = 6, 16  # In one step, and to one prompt. Answers share their tokens, so many cost little.
+RANK, LEARNING_RATE = 16, 6e-4
 ADAPTED = 0.6  # The top share of the layers. The backward pass stops there, which saves a fifth of a step.
 SAVE_EVERY, SMOOTHING = 20, 20  # steps
 
@@ -122,6 +122,7 @@ def _settings(out: Path, course: Course, steps: int) -> GRPOConfig:
         per_device_train_batch_size=PROMPTS * ANSWERS,
         num_generations=ANSWERS,
         reward_weights=list(REWARDS.values()),
+        shuffle_dataset=False,
         scale_rewards="none",  # A group that differs only slightly should weigh only slightly.
         learning_rate=LEARNING_RATE,
         lr_scheduler_type="constant_with_warmup",  # So that a run can stop, or be made longer, at any step.
