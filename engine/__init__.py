@@ -1,13 +1,13 @@
 """Planners, proposers and explanations, for any problem of picking rows under rules."""
 
 from ..encoders import Status
-from .agents import Answer, Feedback, Proposer, Question
 from .api import Explanation, check, explain, solutions, solve
 from .conflicts import minimal_conflict, smallest_relaxations
 from .menus import Slot
 from .monitor import Monitor
 from .planners import PLANNERS, PlannerName, run_planner
 from .proposers import HeuristicProposer, ModelProposer, PlainWording, RandomProposer, Wording
+from .questions import Answer, Feedback, Proposer, Question
 from .result import Event, Result, Share
 from .revision import closest
 from .settings import PUBLISHED, Method, Settings

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from ..constraints import Problem, Violation
 from ..encoders import check
-from .agents import Agent, Team, Work, picks_of
+from .agents import Agent, picks_of
+from .questions import Work
 from .result import Event
+from .team import Team
 
 Combination = list[Agent]
 

@@ -1,82 +1,19 @@
-"""Agents: each works through a task by putting questions to a proposer, and many are answered together."""
+"""An agent works through one task, by putting questions to a proposer."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import filterfalse
 from operator import itemgetter
-from random import Random
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
 from ..constraints import Assignment, Constraint, Linear, Row, Term, Violation, names_in
 from ..encoders import breaches, check
 from .menus import Slot
+from .questions import Answer, Feedback, Question, Work
 from .ranking import Ranking, is_total, spent
-from .result import Event
-from .settings import Settings
 from .tasks import REAL_CHOICE, Task
-
-
-class Answer(NamedTuple):
-    slot: Slot
-    row: Row
-
-
-class Feedback(NamedTuple):
-    """Why a subplan was sent back: a violation or, if None, that it repeats another subplan."""
-
-    violation: Violation | None
-
-
-class Question(NamedTuple):
-    """Which of `options`, two or more rows ordered best first by the objective, should fill `slot`?"""
-
-    task: Task
-    history: tuple[Answer | Feedback, ...]
-    slot: Slot
-    options: tuple[Row, ...]
-    temperature: float
-
-
-class Proposer(Protocol):
-    def session(self) -> AbstractContextManager[Any]:
-        """Entered around each run of questions that belong together."""
-        ...
-
-    def propose(self, questions: Sequence[Question], random: Random) -> Sequence[int]:
-        """For each question, the position of one of its options."""
-        ...
-
-
-Work = Generator[Question, int, None]
-
-
-class Team:
-    """What the agents of one plan share."""
-
-    def __init__(self, settings: Settings, proposer: Proposer) -> None:
-        self.settings, self._proposer, self._random = settings, proposer, Random(settings.seed)
-        self.trace: list[Event] = []
-        # A pruned menu's likeliest row is a good one. On a whole table, a retry needs chance to differ.
-        self.temperature = 0.0 if settings.method.pruning else settings.temperature
-
-    def agent(self, task: Task, ranking: Ranking, temperature: float) -> "Agent":
-        return Agent(task, ranking if self.settings.method.pruning else None, temperature)
-
-    def run(self, works: Iterable[Work]) -> None:
-        """Advance all `works` in step, so that each round of questions is one batch."""
-        with self._proposer.session():
-            waiting = {work: question for work in works if (question := next(work, None))}
-            while waiting:
-                questions, stopped = list(waiting.values()), self.settings.limit.reached
-                answers = [0] * len(questions) if stopped else self._proposer.propose(questions, self._random)
-                for work, answer in zip(list(waiting), answers, strict=True):
-                    try:
-                        waiting[work] = work.send(answer)
-                    except StopIteration:
-                        del waiting[work]
 
 
 @dataclass(eq=False)

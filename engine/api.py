@@ -9,9 +9,9 @@ from threading import Event
 from .. import encoders
 from ..constraints import Assignment, Domains, Problem, ProblemError, Verdict
 from ..encoders import Limit, SolverName, Status
-from .agents import Proposer
 from .conflicts import least_total, minimal_conflict, smallest_relaxations
 from .planners import PlannerName, run_planner
+from .questions import Proposer
 from .ranking import upper_limits
 from .result import Result
 from .settings import Settings

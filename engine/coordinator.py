@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ..constraints import Linear
-from .agents import Agent, Team
+from .agents import Agent
 from .exact import Candidate
 from .menus import Slot
 from .result import Event
 from .tasks import Part, Task
+from .team import Team
 
 # In words, since a small model that is asked for digits counts up or down.
 WEIGHTS = tuple(

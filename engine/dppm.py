@@ -5,18 +5,20 @@ from dataclasses import replace
 
 from ..constraints import Problem
 from .agent_merge import merge_by_agents
-from .agents import Agent, Proposer, Team, Work, picks_of
+from .agents import Agent, picks_of
 from .allocation import each_the_whole, outlined_shares
 from .coordinator import choose_skeleton
 from .exact import Candidate
 from .merge import Merge
 from .outlines import starting_points
+from .questions import Proposer, Work
 from .ranking import Ranking
 from .repair import finish, settle
 from .result import Event, Result
 from .settings import Settings
 from .skeletons import Skeleton
 from .tasks import Task, split, with_firm_preferences
+from .team import Team
 
 
 def plan_dppm(skeletons: Iterable[Skeleton], settings: Settings, proposer: Proposer) -> Result:

@@ -5,18 +5,20 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from ..constraints import AllDifferent, Assignment, Linear, Violation
-from .agents import Agent, Proposer, Team, Work, picks_of
+from .agents import Agent, picks_of
 from .allocation import allocate, outlined_shares, reallocate, wanted_reserves
 from .coordinator import choose_skeleton, weigh
 from .exact import Candidate
 from .monitor import Monitor
 from .outlines import starting_points
+from .questions import Proposer, Work
 from .ranking import Ranking, spent
 from .repair import finish, settle
 from .result import Event, Result
 from .settings import Settings
 from .skeletons import Skeleton
 from .tasks import FIRM, Task, split, with_firm_preferences
+from .team import Team
 
 MOST_REALLOCATIONS = 3
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import Literal, get_args
 
 from ..constraints import Problem, ProblemError
-from .agents import Proposer
 from .dppm import plan_dppm
 from .exact import plan_exact
 from .himap import plan_himap
 from .proposers import HeuristicProposer
+from .questions import Proposer
 from .result import Result
 from .settings import Settings
 from .skeletons import Skeleton

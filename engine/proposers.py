@@ -8,8 +8,8 @@ from typing import Any, Protocol
 
 from ..constraints import Row
 from ..llm import Ask, LanguageModel, Message, Prompt
-from .agents import Answer, Feedback, Question
 from .menus import Slot
+from .questions import Answer, Feedback, Question
 from .tasks import Task
 
 END_OF_ANSWER = "\n"

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from ..constraints import Assignment, Outcome, Problem
 from ..encoders import Status, check, loss
-from .agents import Agent, Team, credit
+from .agents import Agent, credit
 from .exact import Candidate
 from .ranking import spent
 from .result import Event, Result, Share
 from .revision import nearest
+from .team import Team
 
 
 def settle(problem: Problem, proposed: Assignment, start: Candidate, team: Team) -> Assignment:

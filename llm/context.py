@@ -1,32 +1,23 @@
 """Evaluate many token sequences in one llama.cpp batch, computing each shared prefix once."""
 
 import os
-import weakref
 from collections.abc import Sequence
 from itertools import pairwise
+from pathlib import Path
 from time import perf_counter
-from typing import cast
 
 import llama_cpp
 import numpy as np
 
-from .interrupts import interrupts_held
+from .cells import BATCH, CAPACITY, SLOTS, CacheFull, Cells
 from .model import ModelError, Usage
-from .native import last_error
 
 Tokens = tuple[int, ...]
 Logits = dict[Tokens, np.ndarray]
 
-CAPACITY = 8192  # Tokens cached at once, over all sequences.
 LONGEST_PROMPT = 7000  # The rest of the cache is for the pinned prefixes.
-SLOTS = 64
-BATCH = 512
 MOST_AT_ONCE = SLOTS // 2
 WORTH_SHARING = 4  # A shorter common prefix costs less to repeat than to decode in a batch of its own.
-
-
-class CacheFull(Exception):
-    """llama.cpp has no room for a batch."""
 
 
 def usable_cores() -> int:
@@ -47,27 +38,21 @@ class Context:
     """A pool of cached sequences. Callers pass whole prompts; only their unseen ends are computed."""
 
     def __init__(self, model: llama_cpp.llama_model_p, vocabulary_size: int, threads: int, usage: Usage) -> None:
-        parameters = llama_cpp.llama_context_default_params()
-        parameters.n_ctx, parameters.n_batch, parameters.n_seq_max = CAPACITY, BATCH, SLOTS
-        parameters.n_threads = parameters.n_threads_batch = threads
-        parameters.kv_unified = True  # Sequences then share a prefix's cells instead of copying them.
-        parameters.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO  # It skips other sequences' cells.
-        with interrupts_held():
-            context = llama_cpp.llama_init_from_model(model, parameters)
-        if not context:
-            raise ModelError(f"Cannot start the model: {last_error()}")
-        self._context, self._vocabulary_size, self._usage = context, vocabulary_size, usage
-        self._memory = cast(llama_cpp.llama_memory_t, llama_cpp.llama_get_memory(context))
-        self._batch = llama_cpp.llama_batch_init(BATCH, 0, 1)
+        self._cells, self._vocabulary_size, self._usage = Cells(model, threads), vocabulary_size, usage
         self._held: dict[int, Tokens] = {}  # By slot, least recently used first.
         self._pinned: set[int] = set()
-        weakref.finalize(self, _free, context, self._batch, model)
 
-    def pin(self, prefix: Tokens) -> None:
-        """Keep `prefix` cached through `release`."""
-        if len(self._pinned) < SLOTS // 8 and all(self._held[slot] != prefix for slot in self._pinned):
+    def pin(self, prefix: Tokens, file: Path) -> None:
+        """Keep `prefix` cached through `release`, and in `file` for the next process."""
+        if len(self._pinned) == SLOTS // 8 or any(self._held[slot] == prefix for slot in self._pinned):
+            return
+        slot = self._emptied_slot(self._pinned)
+        if self._cells.restore(slot, file):
+            self._held[slot] = prefix
+        else:
             self.logits([prefix])
-            self._pinned.add(next(slot for slot, held in self._held.items() if held == prefix))
+            self._cells.save(slot := next(slot for slot, held in self._held.items() if held == prefix), file)
+        self._pinned.add(slot)
 
     def release(self) -> None:
         """Drop all but the pinned prefixes, since attention pays for every cell in use."""
@@ -142,23 +127,26 @@ class Context:
         busy = claimed.keys() | self._pinned
         if shared and shared == len(self._held[source]) and source not in busy:
             slot = source
-            llama_cpp.llama_memory_seq_rm(self._memory, slot, cached, -1)
+            llama_cpp.llama_memory_seq_rm(self._cells.memory, slot, cached, -1)
             del self._held[slot]
         else:
-            free = (slot for slot in range(SLOTS) if slot not in self._held)
-            slot = next(slot for slot in (*free, *self._held) if slot not in busy and slot != source)
-            self._drop(slot)
+            slot = self._emptied_slot(busy | {source})
             if cached:
-                llama_cpp.llama_memory_seq_cp(self._memory, source, slot, 0, cached)
+                llama_cpp.llama_memory_seq_cp(self._cells.memory, source, slot, 0, cached)
         self._held[slot] = prompt[:cached]
         return slot, cached
 
+    def _emptied_slot(self, busy: set[int]) -> int:
+        free = (slot for slot in range(SLOTS) if slot not in self._held)
+        self._drop(slot := next(slot for slot in (*free, *self._held) if slot not in busy))
+        return slot
+
     def _drop(self, slot: int) -> None:
-        llama_cpp.llama_memory_seq_rm(self._memory, slot, -1, -1)
+        llama_cpp.llama_memory_seq_rm(self._cells.memory, slot, -1, -1)
         self._held.pop(slot, None)
 
     def _decode(self, work: list[tuple[int, int]], prompts: dict[int, Tokens], wanted_from: int) -> Logits:
-        batch, ends = self._batch, {}
+        batch, ends = self._cells.batch, {}
         batch.n_tokens = len(work)
         tokens, positions, counts, slots, wanted = batch.token, batch.pos, batch.n_seq_id, batch.seq_id, batch.logits
         for index, (slot, position) in enumerate(work):
@@ -168,10 +156,8 @@ class Context:
             if is_wanted:
                 ends[prompt[: position + 1]] = index
         began = perf_counter()
-        status = llama_cpp.llama_decode(self._context, batch)
-        if status:
-            raise CacheFull if status == 1 else ModelError(f"The model failed: {last_error()}")
-        rows = {prompt: llama_cpp.llama_get_logits_ith(self._context, index) for prompt, index in ends.items()}
+        self._cells.decode()
+        rows = {prompt: llama_cpp.llama_get_logits_ith(self._cells.context, index) for prompt, index in ends.items()}
         self._usage.seconds += perf_counter() - began
         self._usage.tokens += len(work)
         self._usage.batches += 1
@@ -181,9 +167,3 @@ class Context:
 def _log_softmax(logits: np.ndarray) -> np.ndarray:
     shifted = logits - logits.max()
     return shifted - np.log(np.exp(shifted).sum())
-
-
-def _free(context: llama_cpp.llama_context_p, batch: llama_cpp.llama_batch, model: llama_cpp.llama_model_p) -> None:
-    llama_cpp.llama_batch_free(batch)
-    llama_cpp.llama_free(context)
-    llama_cpp.llama_model_free(model)

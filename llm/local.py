@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 from random import Random
 from threading import RLock
@@ -14,6 +15,7 @@ from .context import Context, Tokens, usable_cores
 from .model import Ask, Prompt, Usage
 from .native import open_model
 from .spelling import Fork, sample, spell
+from .store import cache_folder
 
 
 class LocalModel:
@@ -69,5 +71,6 @@ class LocalModel:
 
     def _prompts(self, prompts: Sequence[Prompt]) -> list[Tokens]:
         for prefix in dict.fromkeys(self._chat.fixed_prefix(prompt) for prompt in prompts if prompt.fixed):
-            self._context.pin(prefix)
+            key = sha256(f"{self.identity} {llama_cpp.__version__} {prefix}".encode()).hexdigest()[:24]
+            self._context.pin(prefix, cache_folder() / "prefixes" / key)
         return [self._chat.prompt(prompt) for prompt in prompts]

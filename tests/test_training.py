@@ -17,7 +17,6 @@ from worlds import tiny, to_port, written_plan
 from planloom import llm
 from planloom.llm import Ask, Message, Prompt
 from planloom.training import LOWEST, REWARDS, budget_reward, exercises, rule_reward, validity_reward
-from planloom.training.marking import scheme_from
 from planloom.travel import Checker, Planner
 
 needs_torch = pytest.mark.usefixtures("trainer_installed")
@@ -42,26 +41,24 @@ def test_exercises_cover_both_roles_and_are_the_same_for_a_seed(rows):
     assert {row["role"] for row in rows} >= {"allocation", "period"} and rows == exercises(requests=6)
 
 
-def test_a_days_answer_is_marked_by_its_rules(lines):
-    request = to_port(budget=400, cuisine="French").fields()
-    [row] = (
-        row
-        for row in exercises(tiny(), queries=lines("q.jsonl", [request]), requests=0)
-        if "- $12 Grill\n" in row["prompt"][-1]["content"]
-    )
-    allowance = (
-        next(rule.constraints[0].at_most for rule in scheme_from(row["scheme"]).rules if rule.name == "budget") / 100
-    )
+def test_an_answer_is_marked_by_the_rules_that_no_later_pick_could_mend(lines):
+    queries = lines("q.jsonl", [to_port(budget=900, house_rule="pets").fields()])
+    asked = {
+        row["prompt"][-1]["content"].split("\n")[-1]: row for row in exercises(tiny(), queries=queries, requests=0)
+    }
+    bed, lunch = asked["bed:"]["scheme"], asked["lunch:"]
+    assert marks(" min 1 with pets $600\n", scheme=bed)[0] == 1
+    assert marks(" min 3 with pets $80", scheme=bed) == marks("min 1 no pets $180", scheme=bed) == [0, 0.5, 1]
+    breakfast = lunch["prompt"][-1]["content"].removeprefix("breakfast:").partition("\n")[0]
+    assert marks([{"role": "assistant", "content": breakfast}], scheme=lunch["scheme"])[:2] == [0, 0.5]
+    assert marks("$1 Nowhere", scheme=lunch["scheme"]) == [LOWEST] * 3
 
-    def day(*meals):
-        text = "breakfast: {}\nlunch: {}\ndinner: {}\nsight: Zoo".format(*meals)
-        return marks([{"role": "assistant", "content": text}], scheme=row["scheme"])
 
-    assert 33 <= allowance < 121
-    assert day("$10 Cafe", "$11 Deli", "$12 Grill") == [0, 0.5, 1]  # Nothing French.
-    assert day("$10 Cafe", "$10 Cafe", "$12 Grill") == [0, 0.25, 1]
-    assert day("$35 Taco", "$36 Curry", "French $50 Bistro") == [0, 0.5, pytest.approx(allowance / 121)]
-    assert day("$10 Cafe", "$11 Deli", "$1 Nowhere") == [LOWEST] * 3
+def test_overspending_is_marked_by_how_far_it_goes(lines):
+    rows = exercises(tiny(), queries=lines("q.jsonl", [to_port(budget=400).fields()]), requests=0)
+    bed = next(row["scheme"] for row in rows if row["prompt"][-1]["content"].endswith("bed:"))
+    within, beyond = (marks(answer, scheme=bed) for answer in ("min 1 $100", "min 1 $600"))
+    assert within == [1, 1, 1] and beyond[:2] == [0, 0.5] and 0.3 < beyond[2] < 0.6
 
 
 def test_a_whole_plan_is_marked_by_the_checker():

@@ -1,0 +1,37 @@
+"""The agents of one plan, advanced in step so that their questions are answered in batches."""
+
+from collections.abc import Iterable
+from random import Random
+
+from .agents import Agent
+from .questions import Proposer, Work
+from .ranking import Ranking
+from .result import Event
+from .settings import Settings
+from .tasks import Task
+
+
+class Team:
+    """What the agents of one plan share."""
+
+    def __init__(self, settings: Settings, proposer: Proposer) -> None:
+        self.settings, self._proposer, self._random = settings, proposer, Random(settings.seed)
+        self.trace: list[Event] = []
+        # A pruned menu's likeliest row is a good one. On a whole table, a retry needs chance to differ.
+        self.temperature = 0.0 if settings.method.pruning else settings.temperature
+
+    def agent(self, task: Task, ranking: Ranking, temperature: float) -> Agent:
+        return Agent(task, ranking if self.settings.method.pruning else None, temperature)
+
+    def run(self, works: Iterable[Work]) -> None:
+        """Advance all `works` in step, so that each round of questions is one batch."""
+        with self._proposer.session():
+            waiting = {work: question for work in works if (question := next(work, None))}
+            while waiting:
+                questions, stopped = list(waiting.values()), self.settings.limit.reached
+                answers = [0] * len(questions) if stopped else self._proposer.propose(questions, self._random)
+                for work, answer in zip(list(waiting), answers, strict=True):
+                    try:
+                        waiting[work] = work.send(answer)
+                    except StopIteration:
+                        del waiting[work]

@@ -1,0 +1,97 @@
+"""A llama.cpp context whose cache of computed tokens starts small, grows once, and can keep a sequence on disk."""
+
+import weakref
+from contextlib import suppress
+from ctypes import c_uint8
+from hashlib import sha256
+from pathlib import Path
+from typing import cast
+
+import llama_cpp
+
+from .interrupts import interrupts_held
+from .model import ModelError
+from .native import last_error
+
+FIRST_CAPACITY, CAPACITY = 2048, 8192  # Tokens, over all sequences. Clearing the larger takes a third of a second.
+SLOTS, BATCH = 64, 512
+DIGEST = sha256().digest_size
+
+
+class CacheFull(Exception):
+    """llama.cpp has no room for a batch."""
+
+
+class Cells:
+    """Owns the model, and frees it with itself."""
+
+    def __init__(self, model: llama_cpp.llama_model_p, threads: int) -> None:
+        self._model, self._threads = model, threads
+        self._contexts = [self._new_context(FIRST_CAPACITY)]  # A list, so that the finaliser sees its successor.
+        self.batch = llama_cpp.llama_batch_init(BATCH, 0, 1)
+        weakref.finalize(self, _free, self._contexts, self.batch, model)
+
+    @property
+    def context(self) -> llama_cpp.llama_context_p:
+        return self._contexts[0]
+
+    @property
+    def memory(self) -> llama_cpp.llama_memory_t:
+        return cast(llama_cpp.llama_memory_t, llama_cpp.llama_get_memory(self.context))
+
+    def decode(self) -> None:
+        """Compute `batch`. One that finds no room leaves the cache as it was."""
+        status = llama_cpp.llama_decode(self.context, self.batch)
+        if status == 1 and llama_cpp.llama_n_ctx(self.context) < CAPACITY:
+            self._grow()
+            status = llama_cpp.llama_decode(self.context, self.batch)
+        if status:
+            raise CacheFull if status == 1 else ModelError(f"The model failed: {last_error()}")
+
+    def save(self, slot: int, file: Path) -> None:
+        """A cache that cannot be written is done without."""
+        state = (c_uint8 * llama_cpp.llama_state_seq_get_size(self.context, slot))()  # type: ignore[arg-type]
+        llama_cpp.llama_state_seq_get_data(self.context, state, len(state), slot)  # type: ignore[arg-type]
+        with suppress(OSError):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(sha256(state).digest() + bytes(state))
+
+    def restore(self, slot: int, file: Path) -> bool:
+        """False if the file is missing, damaged or still being written."""
+        with suppress(OSError):
+            stored = memoryview(file.read_bytes())
+            if sha256(stored[DIGEST:]).digest() == stored[:DIGEST]:
+                state = (c_uint8 * (len(stored) - DIGEST)).from_buffer_copy(stored, DIGEST)
+                return llama_cpp.llama_state_seq_set_data(self.context, state, len(state), slot) > 0  # type: ignore[arg-type]
+        return False
+
+    def _new_context(self, capacity: int) -> llama_cpp.llama_context_p:
+        parameters = llama_cpp.llama_context_default_params()
+        parameters.n_ctx, parameters.n_batch, parameters.n_seq_max = capacity, BATCH, SLOTS
+        parameters.n_threads = parameters.n_threads_batch = self._threads
+        parameters.kv_unified = True  # Sequences then share a prefix's cells instead of copying them.
+        parameters.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO  # It skips other sequences' cells.
+        with interrupts_held():
+            context = llama_cpp.llama_init_from_model(self._model, parameters)
+        if not context:
+            raise ModelError(f"Cannot start the model: {last_error()}")
+        return context
+
+    def _grow(self) -> None:
+        with interrupts_held():
+            small, large = self.context, self._new_context(CAPACITY)
+            state = (c_uint8 * llama_cpp.llama_state_get_size(small))()
+            size = llama_cpp.llama_state_get_data(small, state, len(state))
+            if not llama_cpp.llama_state_set_data(large, state, size):
+                llama_cpp.llama_free(large)
+                raise ModelError(f"Cannot enlarge the model's cache: {last_error()}")
+            self._contexts[0] = large
+            llama_cpp.llama_free(small)
+
+
+def _free(
+    contexts: list[llama_cpp.llama_context_p], batch: llama_cpp.llama_batch, model: llama_cpp.llama_model_p
+) -> None:
+    llama_cpp.llama_batch_free(batch)
+    llama_cpp.llama_free(contexts[0])
+    llama_cpp.llama_model_free(model)
