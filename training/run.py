@@ -38,6 +38,7 @@ log = logging.getLogger(__name__)
 PROMPTS, ANSWERS = 6, 16  # In one step, and to one prompt. Answers share their tokens, so many cost little.
 RANK, LEARNING_RATE = 16, 6e-4
 ADAPTED = 0.6  # The top share of the layers. The backward pass stops there, which saves a fifth of a step.
+DECAY = 0.4  # The last share of the steps, over which the learning rate falls to zero.
 SAVE_EVERY, SMOOTHING = 20, 20  # steps
 
 
@@ -125,8 +126,9 @@ def _settings(out: Path, course: Course, steps: int) -> GRPOConfig:
         shuffle_dataset=False,
         scale_rewards="none",  # A group that differs only slightly should weigh only slightly.
         learning_rate=LEARNING_RATE,
-        lr_scheduler_type="constant_with_warmup",  # So that a run can stop, or be made longer, at any step.
-        warmup_steps=5,
+        lr_scheduler_type="warmup_stable_decay",  # Steady for most of the way, so that a run can be made longer.
+        lr_scheduler_kwargs={"num_decay_steps": round(DECAY * steps), "decay_type": "linear"},
+        warmup_steps=min(5, steps // 10),
         bf16=False,
         activation_checkpointing=False,
         dataloader_pin_memory=False,
