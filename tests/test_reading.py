@@ -69,6 +69,13 @@ def test_loose_language(text, expected):
     assert not found.not_enforced
 
 
+def test_a_number_of_rooms_is_not_the_party():
+    trip = "Three of us from Denver to Austin, March 12-14. "
+    request = read(trip + "We need two rooms.", sample()).request
+    assert (request.people_number, request.get("rooms")) == (3, 2)
+    assert read(trip + "We don't need two rooms.", sample()).request.get("rooms") is None
+
+
 def test_each_field_is_tied_to_its_words():
     text = "Two of us from Philly to Austin, March 12-16, 2.5k all in. The beagle is coming."
     words = {one.field: one.words for one in reading(text).understood}

@@ -1,4 +1,4 @@
-"""Limits with a number in them: ratings, clock times, hours of driving and sights a day."""
+"""Limits with a number in them: ratings, clock times, hours of driving, rooms and sights a day."""
 
 import re
 
@@ -58,6 +58,9 @@ def read_limits(text: Text) -> None:
                 text.around(match.span()),
             )
             _take_clause_words(text, match.span(), rf"{MODES['self-driving']}|\broad\b")
+    for match in text.find(r"\b(?:need|want|book|require|like)s? (\d+) (?:separate |hotel )?rooms\b(?! or)"):
+        if not text.negated(match.span()):
+            text.set("rooms", int(match[1]), match.span())
     _read_pace(text)
 
 
