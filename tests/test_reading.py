@@ -71,9 +71,9 @@ def test_loose_language(text, expected):
 
 def test_a_number_of_rooms_is_not_the_party():
     trip = "Three of us from Denver to Austin, March 12-14. "
-    request = read(trip + "We need two rooms.", sample()).request
+    request = read(trip + "We need two rooms.", load_catalogue()).request
     assert (request.people_number, request.get("rooms")) == (3, 2)
-    assert read(trip + "We don't need two rooms.", sample()).request.get("rooms") is None
+    assert read(trip + "We don't need two rooms.", load_catalogue()).request.get("rooms") is None
 
 
 def test_each_field_is_tied_to_its_words():
