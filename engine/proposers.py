@@ -139,4 +139,10 @@ def ask(question: Question, wording: Wording) -> Ask:
 
 
 def answer_line(task: Task, answer: Answer, wording: Wording) -> str:
-    return f"{wording.cue(task, answer.slot)} {wording.spell(answer.slot, answer.row)}{END_OF_ANSWER}"
+    """A past answer. From a short menu its first words are enough to tell it, and the rest would only cost tokens."""
+    slot, words = answer.slot, wording.spell(answer.slot, answer.row).split(" ")
+    if slot.pruned:
+        others = [wording.spell(slot, row).split(" ") for row in slot.menu if row is not answer.row]
+        needed = (count for count in range(1, len(words)) if all(other[:count] != words[:count] for other in others))
+        words = words[: next(needed, len(words))]
+    return f"{wording.cue(task, slot)} {' '.join(words)}{END_OF_ANSWER}"
