@@ -29,9 +29,11 @@ app.add_typer(data.app, name="data")
 def _run_command() -> None:
     try:
         app()
-    except SystemExit as ending:
-        if ending.code == INTERRUPTED:
+    except BaseException as ending:
+        # A compiled library that is interrupted while it loads raises an error of its own.
+        if getattr(ending, "code", None) == INTERRUPTED or isinstance(ending.__cause__ or ending, KeyboardInterrupt):
             print("Stopped.", file=sys.stderr)
+            sys.exit(INTERRUPTED)
         sys.stdout.flush()  # Left to the interpreter's exit, a full disk would give no clear error.
         raise
 

@@ -43,7 +43,7 @@ class Context:
         self._pinned: set[int] = set()
 
     def pin(self, prefix: Tokens, file: Path) -> None:
-        """Keep `prefix` cached through `release`, and in `file` for the next process."""
+        """Keep `prefix` cached until `release`, and in `file` for later sessions and processes."""
         if len(self._pinned) == SLOTS // 8 or any(self._held[slot] == prefix for slot in self._pinned):
             return
         slot = self._emptied_slot(self._pinned)
@@ -55,9 +55,9 @@ class Context:
         self._pinned.add(slot)
 
     def release(self) -> None:
-        """Drop all but the pinned prefixes, since attention pays for every cell in use."""
-        for slot in self._held.keys() - self._pinned:
-            self._drop(slot)
+        """Empty the cache. Attention pays for every cell in use, and its rounding depends on where the cells lie."""
+        llama_cpp.llama_memory_clear(self._cells.memory, False)
+        self._held, self._pinned = {}, set()
 
     def logits(self, prompts: Sequence[Tokens]) -> list[np.ndarray]:
         """The next token's logits after each prompt."""

@@ -34,6 +34,8 @@ class LocalModel:
     @contextmanager
     def session(self) -> Iterator[None]:
         with self._lock:
+            if not self._sessions:  # Calls made outside a session may have left something.
+                self._context.release()
             self._sessions += 1
             try:
                 yield

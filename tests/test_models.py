@@ -90,6 +90,7 @@ def test_a_prompt_past_the_limit_is_refused_and_the_model_still_works(model):
 @pytest.mark.parametrize("planner", ["dppm", "himap"])
 def test_the_model_plans_and_threads_may_share_it(model, planner):
     engine = Planner(model=model, planner=planner)
+    model.score(capital_of("Spain", "What was asked before must not change a plan. "), [" Madrid."])
     with ThreadPoolExecutor(2) as pool:
         first, second = pool.map(engine.plan, [TEXT] * 2)
     assert Checker().check(first.request, first.plan).valid and first.model_share >= 0.8
