@@ -2,6 +2,18 @@
 
 from .checker import breaches, check, loss
 from .limit import Limit
+from .pools import pools
 from .solving import Solution, SolverName, Status, load_solver, solve_problem
 
-__all__ = ["Limit", "Solution", "SolverName", "Status", "breaches", "check", "load_solver", "loss", "solve_problem"]
+__all__ = [
+    "Limit",
+    "Solution",
+    "SolverName",
+    "Status",
+    "breaches",
+    "check",
+    "load_solver",
+    "loss",
+    "pools",
+    "solve_problem",
+]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from ..constraints import (
@@ -25,15 +26,25 @@ from .formula import Formula, Literals, Sum
 
 
 class Lowering:
-    """One Boolean for each pick that a choice may take, and one integer for each integer variable."""
+    """One Boolean for each pick that a choice may take, and one integer for each integer variable.
 
-    def __init__(self, problem: Problem, domains: Domains, hint: Assignment | None = None) -> None:
+    The choices of each of `pools` share one Boolean a row, which stands under the first one's name.
+    """
+
+    def __init__(
+        self, problem: Problem, domains: Domains, hint: Assignment | None = None, pools: Iterable[Sequence[str]] = ()
+    ) -> None:
         self.formula = Formula()
         self._options: dict[str, list[tuple[int, Any]]] = {}
         self._rows: dict[str, list[tuple[int, Row]]] = {}
         self._integers: dict[str, int] = {}
+        self._pools: dict[str, Sequence[str]] = {}
+        for names in pools:
+            if len({frozenset(map(id, domains[name])) for name in names}) == 1:
+                self._declare_pool(names, domains[names[0]])
         for choice in problem.choices:
-            self._declare_choice(choice.name, domains[choice.name])
+            if choice.name not in self._pools:
+                self._declare_choice(choice.name, domains[choice.name])
         for integer in problem.integers:
             self._declare_integer(integer.name, domains[integer.name])
         for rule in problem.rules:
@@ -53,6 +64,9 @@ class Lowering:
         picks = {
             name: pick for name, options in self._options.items() for variable, pick in options if values[variable]
         }
+        for name, pool in self._pools.items():
+            if name == pool[0]:
+                picks |= zip_longest(pool, (row for variable, row in self._rows[name] if values[variable]))
         return picks | {name: values[variable] for name, variable in self._integers.items()}
 
     def variables_for(self, picks: Assignment) -> list[int]:
@@ -63,6 +77,15 @@ class Lowering:
         self._options[name] = [(self.formula.variable(), pick) for pick in domain]
         self._rows[name] = [option for option in self._options[name] if option[1] is not None]
         self.formula.exactly_ones.append(tuple(variable for variable, _ in self._options[name]))
+
+    def _declare_pool(self, names: Sequence[str], domain: Sequence[Any]) -> None:
+        for name in names:
+            self._pools[name], self._options[name], self._rows[name] = names, [], []
+        self._rows[names[0]] = [(self.formula.variable(), row) for row in domain if row is not None]
+        self._count(self._rows[names[0]], (), 0 if None in domain else len(names), len(names))
+
+    def _count(self, rows: Iterable[tuple[int, Row]], when: Literals, least: int, most: int) -> None:
+        self.formula.sums.append(Sum(when, {variable: 1 for variable, _ in rows}, least, most))
 
     def _declare_integer(self, name: str, domain: Sequence[int]) -> None:
         if isinstance(domain, range) and domain.step == 1 and domain:
@@ -77,6 +100,9 @@ class Lowering:
         for name, pick in hint.items():
             if name in self._integers:
                 self.formula.hints[self._integers[name]] = pick
+            elif name in self._pools:
+                hinted = [hint.get(one) for one in self._pools[name]]
+                self.formula.hints |= {variable: int(row in hinted) for variable, row in self._rows[name]}
             else:
                 self.formula.hints |= {variable: int(option == pick) for variable, option in self._options[name]}
 
@@ -103,12 +129,17 @@ class Lowering:
                 self._relation(rule, when)
             case Filled():
                 for name in rule.choices:
-                    formula.require_any(when, [variable for variable, _ in self._rows[name]])
+                    if pool := self._pools.get(name):
+                        self._count(self._rows[pool[0]], when, len(pool), len(pool))
+                    else:
+                        formula.require_any(when, [variable for variable, _ in self._rows[name]])
             case Filter():
                 for name in rule.choices:
-                    self._forbid(
-                        when, name, [variable for variable, row in self._rows[name] if not rule.test.passes(row)]
-                    )
+                    failing = [(variable, row) for variable, row in self._rows[name] if not rule.test.passes(row)]
+                    if name in self._pools:
+                        self._count(failing, when, 0, 0)
+                    else:
+                        self._forbid(when, name, [variable for variable, _ in failing])
             case Linear():
                 formula.sums.append(Sum(when, self._weights(rule.terms), rule.at_least, rule.at_most))
             case AllDifferent():

@@ -1,6 +1,6 @@
 """The central operation: solve a problem with some choices fixed, restricted or hinted."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from importlib import import_module
@@ -12,6 +12,7 @@ from .checker import check, loss
 from .formula import Answer, Sum
 from .limit import Limit
 from .lowering import Lowering
+from .pools import pools
 
 SolverName = Literal["cpsat", "z3"]
 BACK_ENDS = {"cpsat": ".cpsat", "z3": ".smt"}
@@ -49,7 +50,7 @@ def solve_problem(
     restricted: Domains | None = None,
     hint: Assignment | None = None,
     keep: Assignment | None = None,
-    unlike: Iterable[tuple[Assignment, int]] = (),
+    unlike: Sequence[tuple[Assignment, int]] = (),
     optimise: bool = True,
     solver: SolverName = "cpsat",
     limit: Limit = Limit(),  # noqa: B008 (it is frozen)
@@ -65,7 +66,8 @@ def solve_problem(
         return Solution(Status.NOT_FOUND)
     back_end = load_solver(solver)
     domains = problem.domains | dict(restricted or {}) | {name: (pick,) for name, pick in (fixed or {}).items()}
-    lowering = Lowering(problem, domains, hint or keep)
+    # `keep` and `unlike` tell each choice from the others.
+    lowering = Lowering(problem, domains, hint or keep, () if keep or unlike else pools(problem))
     for other, differences in unlike:
         same = dict.fromkeys(lowering.variables_for(other), 1)
         lowering.formula.sums.append(Sum((), same, None, len(problem.choices) - differences))

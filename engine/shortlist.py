@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..constraints import Assignment, Cover, Linear, Problem, Relation
-from ..encoders import breaches, loss
+from ..encoders import breaches, loss, pools
 from .ranking import Ranking, upper_limits
 
 SPARES = 4
@@ -32,7 +32,7 @@ def _size(limit: Linear) -> int:
 def shortlist(problem: Problem, drafts: Sequence[tuple[Ranking, Assignment]]) -> dict[str, list[Any]]:
     """Each choice's drafted picks, the best rows that no draft uses, and the best for each value to be covered.
 
-    A choice with a table of its own keeps all of it.
+    A choice with a table of its own keeps all of it, and interchangeable choices get one list.
     """
     users = Counter(id(choice.table) for choice in problem.choices)
     listed: dict[str, dict[int, Any]] = {one.name: {} for one in problem.choices if users[id(one.table)] > 1}
@@ -46,6 +46,9 @@ def shortlist(problem: Problem, drafts: Sequence[tuple[Ranking, Assignment]]) ->
             if key not in known:
                 known[key] = _spares([pick for _, pick in options], used, columns, covers)
             picks |= {id(pick): pick for pick in ([draft[name]] if name in draft else []) + known[key]}
+    for names in pools(problem):
+        shared = {key: pick for name in names for key, pick in listed[name].items()}
+        listed |= dict.fromkeys(names, shared)
     return {name: list(picks.values()) for name, picks in listed.items()}
 
 

@@ -6,8 +6,23 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from planloom.constraints import Outcome, Problem
-from planloom.encoders import Status, check, loss, solve_problem
+from planloom.constraints import (
+    AllDifferent,
+    Choice,
+    Cover,
+    Filled,
+    Filter,
+    Linear,
+    Objective,
+    Outcome,
+    Preference,
+    Problem,
+    Rule,
+    Table,
+    Test,
+    total,
+)
+from planloom.encoders import Status, check, loss, pools, solve_problem
 from planloom.engine import RandomProposer, explain, solve
 from planloom.testing import problems
 from planloom.testing.problems import nearest
@@ -40,6 +55,39 @@ def test_solver_reaches_the_enumerated_optimum(solver, problem):
     best = min((loss(problem.objective, picks) for picks in valid_assignments(problem)), default=None)
     solution = solve_problem(problem, solver=solver)
     assert (solution.status, solution.loss) == (Status.INFEASIBLE if best is None else Status.OPTIMAL, best)
+
+
+@st.composite
+def rosters(draw):
+    """Problems in which three shifts are interchangeable, and a fourth shares only some of their constraints."""
+    number, letter = st.integers(-2, 4), st.sampled_from("abc")
+    rows = draw(st.lists(st.fixed_dictionaries({"size": number, "kind": letter}), max_size=4))
+    table = Table.from_records("people", [{"name": at} | row for at, row in enumerate(rows)])
+    some, limit = st.sampled_from([("x", "y", "z"), ("x", "y", "z", "other")]), st.none() | number
+    test = st.builds(Test, st.just("size"), st.just("<="), number)
+    sums = st.builds(total, some, st.sampled_from([None, "size"]), weight=number, where=st.none() | test)
+    constraints = st.one_of(
+        st.builds(Filled, some),
+        st.builds(Filter, some, test),
+        st.builds(Linear, sums, limit, limit),
+        st.builds(AllDifferent, some, st.just("kind")),
+        st.builds(Cover, some, st.just("kind"), st.tuples(letter)),
+    )
+    required = AllDifferent(draw(some), "name"), *draw(st.lists(constraints, max_size=2))
+    preferences = draw(st.lists(st.builds(Preference, constraints, st.integers(1, 5)), max_size=2))
+    optional = draw(st.booleans())
+    choices = (*(Choice(name, table, optional) for name in "xyz"), Choice("other", table, optional=True))
+    return Problem(choices, (Rule("all", required),), Objective(draw(sums), tuple(preferences)))
+
+
+@SOLVERS
+@settings(max_examples=150)
+@given(problem=rosters())
+def test_interchangeable_choices_are_pooled_and_keep_their_optimum(solver, problem):
+    assert pools(problem)[0][:3] == ("x", "y", "z")
+    best = min((loss(problem.objective, picks) for picks in valid_assignments(problem)), default=None)
+    for found in solve_problem(problem, solver=solver), solve(problem, solver=solver):
+        assert (found.status, found.loss) == (Status.INFEASIBLE if best is None else Status.OPTIMAL, best)
 
 
 @settings(max_examples=400)
