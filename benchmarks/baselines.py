@@ -1,21 +1,19 @@
 """The papers' baselines. Each sees compact data, and can only spell rows that exist in slots that the plan needs."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from random import Random
 
-from planloom.constraints import Assignment, Cover, Violation
+from planloom.constraints import Assignment, Violation
 from planloom.encoders import Status, check
 from planloom.engine import PUBLISHED, Feedback, Question, Result, Settings, Slot, Task
 from planloom.engine.agents import Agent
 from planloom.engine.coordinator import choose_skeleton
-from planloom.engine.exact import Candidate
 from planloom.engine.outlines import starting_points
-from planloom.engine.proposers import answer_line, ask
 from planloom.engine.questions import Answer
 from planloom.engine.ranking import Ranking, spent, upper_limits
 from planloom.engine.tasks import split
 from planloom.engine.team import Team
+from planloom.engine.wording import answer_line, ask
 from planloom.llm import LanguageModel, Message, WritingModel
 from planloom.travel import Catalogue, Request, Trip
 from planloom.travel.answers import with_broken_plan
@@ -64,7 +62,7 @@ class Baseline:
         with self.session():
             start = choose_skeleton(candidates, self._team)
             self._problem, self._blank = start.problem, start.picks
-            self._days = split(Ranking(start.problem), self._with_room_for_wishes(start), "period", None, pruned=False)
+            self._days = split(Ranking(start.problem), start, "period", None, pruned=False)
             slots = tuple(slot for day in self._days for slot in day.slots if len(slot.menu) > 1)
             self._task = Task("period", "", slots, (), self._problem.rules, tuple(upper_limits(self._problem)))
             picks = getattr(self, method)()
@@ -112,22 +110,6 @@ class Baseline:
                     break
                 self._turns.append(self._complaint(new))
         return done
-
-    def _with_room_for_wishes(self, start: Candidate) -> Candidate:
-        """A trip without a full day needs no meal or sight, so one is added for each that the request asks for."""
-        picks = dict(start.picks)
-        for cover in (one for rule in self._problem.rules for one in rule.constraints if isinstance(one, Cover)):
-            if not any(picks[name] for name in cover.choices):
-                # The last evening and the morning after are the hours that journeys most often leave free.
-                likeliest = sorted(
-                    cover.choices, key=lambda name: name not in ("day1.dinner", "day2.breakfast", "day2.sight1")
-                )
-                picks |= {
-                    name: row
-                    for name in likeliest[: len(cover.values)]
-                    for row in self._problem.choice[name].table.rows[:1]
-                }
-        return replace(start, picks=picks)
 
     def _draft(self, slots: Iterable[Slot], temperature: float) -> tuple[Assignment, Message]:
         agent = Agent(self._task, temperature=temperature)

@@ -32,7 +32,7 @@ class Case(NamedTuple):
 
     @property
     def request(self) -> Request:
-        return Request.of({name: self.row.get(name) for name in Request.model_fields})
+        return Request.from_row(self.row)
 
 
 def read_lines(path: Path) -> list[Any]:

@@ -11,11 +11,11 @@ from common import DATABASE, Case, cases, table, tool
 from planloom.encoders import Limit, Status, solve_problem
 from planloom.travel import Catalogue, Planner, Request, Trip, load_catalogue
 from planloom.travel.offer import Offer
+from planloom.travel.request import HOUSE_RULES
 from planloom.travel.requirements import REQUIREMENT, stated
 from planloom.travel.space import Space
 
 KINDS = ("budget", "preferences", "transport", "combination")
-HOUSE_RULES = ("smoking", "parties", "children under 10", "visitors", "pets")
 
 
 def tightened(case: Case, kind: str, random: Random) -> Request:

@@ -94,8 +94,8 @@ def run(arguments: argparse.Namespace) -> list[Record]:
     weights = Path(arguments.model).stat().st_mtime_ns if Path(arguments.model).exists() else 0
 
     def key(method: Named, item: Item, seed: int) -> str:
-        settings = method.is_helped and [arguments.data, arguments.from_text], arguments.solver
-        who = method.needs_model and [arguments.model, weights]
+        settings = arguments.data, arguments.from_text and method.name not in BASELINES, arguments.solver
+        who = method.needs_model and [arguments.model, weights, arguments.warm]
         return sha256(
             json.dumps([method.name, item.name, item.text, seed, who, settings], default=str).encode()
         ).hexdigest()[:20]

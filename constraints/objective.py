@@ -19,8 +19,8 @@ class Preference(Closed):
 class Objective(Closed):
     """The loss to minimise: the sum of `terms`, plus the penalty of each preference broken.
 
-    `tolerance` is how much loss an agent's taste may add on one choice. `tie_break` guides the picks among
-    which this objective is indifferent; no status or bound refers to it.
+    `tolerance` is how much loss an agent's taste may add on one choice. `tie_break` orders the rows that this
+    objective values alike when a plan is drafted. It is not optimised, and no status or bound refers to it.
     """
 
     terms: tuple[Term, ...] = ()

@@ -93,6 +93,9 @@ class Linear(Closed):
     at_most: int | None = None
     kind: Literal["linear"] = "linear"
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "terms", tuple(self.terms))  # Planners use sums as keys.
+
 
 @dataclass(frozen=True, slots=True)
 class AllDifferent(Closed):

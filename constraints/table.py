@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal, InvalidOperation
 from functools import cached_property
+from itertools import chain
 from numbers import Real
 from typing import Any, NamedTuple, Self
 
@@ -24,6 +25,7 @@ class Column(NamedTuple):
     kind: str | None  # "number", "text" or "set"; None if every cell is unknown.
     has_gaps: bool
     largest: int
+    members: frozenset[str]  # The kinds of its cells or, if these are sets, of what they hold.
 
 
 def scaled(number: Real | float | Decimal | str, scale: int = 1) -> int:
@@ -102,7 +104,12 @@ class Table:
         largest = max(map(abs, filter(None, cells)), default=0) if "number" in kinds else 0
         if largest > LARGEST:
             raise ProblemError(f"column {name!r} of table {self.name!r} holds a number over {LARGEST:,}")
-        return Column(next(iter(kinds), None), type(None) in types, largest)
+        members = kinds_of(chain.from_iterable(filter(None, cells))) if "set" in kinds else frozenset(kinds)
+        return Column(next(iter(kinds), None), type(None) in types, largest, members)
+
+
+def kinds_of(values: Iterable[Any]) -> frozenset[str]:
+    return frozenset(KINDS.get(kind, kind.__name__) for kind in set(map(type, values)))
 
 
 def _records(source: Any) -> list[Mapping[str, Any]]:

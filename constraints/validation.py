@@ -1,6 +1,7 @@
 """Refuse an ill-formed problem when it is built, so that no encoder meets one."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from .objective import Objective
@@ -18,7 +19,7 @@ from .primitives import (
     Term,
     Test,
 )
-from .table import KINDS, Column, ProblemError, Table
+from .table import KINDS, Column, ProblemError, Table, kinds_of
 
 if TYPE_CHECKING:
     from .problem import Problem
@@ -34,6 +35,8 @@ def validate(problem: "Problem") -> None:
     for integer in problem.integers:
         if not -LARGEST_SUM <= integer.low <= integer.high <= LARGEST_SUM:
             raise ProblemError(f"Integer {integer.name!r} cannot run from {integer.low} to {integer.high}.")
+    if sum(max(-one.low, one.high, one.high - one.low) for one in problem.integers) > 4 * LARGEST_SUM:
+        raise ProblemError("The integers' ranges are too wide together for the solvers' 64 bits.")
     validator, subject = _Validator(problem), ""
     try:
         for rule in problem.rules:
@@ -93,7 +96,9 @@ class _Validator:
             case AllDifferent():
                 _known(table, constraint.column)
             case Cover():
-                table.column(constraint.column)
+                if isinstance(constraint.values, str):
+                    raise ProblemError(f"values must be a tuple, as in ({constraint.values!r},)")
+                _could_match(table, constraint.column, constraint.values)
             case RunLength():
                 _known(table, constraint.key)
                 _known(table, constraint.minimum, "number")
@@ -108,6 +113,11 @@ class _Validator:
             if type(test.value) not in KINDS:
                 raise ProblemError(f"{test.value!r} is not a whole number, a text or a tuple")
             _comparable(test.column, table.column(test.column).kind, test.op, KINDS[type(test.value)])
+            _could_match(table, test.column, test.value if isinstance(test.value, tuple) else (test.value,))
+            if isinstance(test.value, tuple) and test.op in ("==", "!="):
+                cells = {row[test.column] for row in table.rows} - {None}
+                if test.value not in cells and (same := [cell for cell in cells if set(cell) == set(test.value)]):
+                    raise ProblemError(f"sets are compared in order; write {same[0]!r}")
 
     def _sum(self, terms: tuple[Term, ...], reach: Any) -> None:
         for term in terms:
@@ -135,6 +145,12 @@ def _known(table: Table, name: str, kind: str | None = None) -> Column:
     return column
 
 
+def _could_match(table: Table, name: str, values: Sequence[Any]) -> None:
+    """A number never equals a text, which would pass for a proof that there is no solution."""
+    if values and (held := table.column(name).members) and held.isdisjoint(kinds_of(values)):
+        raise ProblemError(f"column {name!r} holds {' and '.join(sorted(held))}, which {values[0]!r} cannot match")
+
+
 def _comparable(column: str, left: str | None, op: str, right: str | None) -> None:
     if op not in OPERATORS:
         raise ProblemError(f"{op!r} is not one of {', '.join(OPERATORS)}")
@@ -143,6 +159,6 @@ def _comparable(column: str, left: str | None, op: str, right: str | None) -> No
     elif op in ("has", "lacks"):
         fits = left in ("set", None) and right != "set"
     else:
-        fits = left == right or not (left and right)
+        fits = (left == right or not (left and right)) and (op in ("==", "!=") or "set" not in (left, right))
     if not fits:
         raise ProblemError(f"column {column!r} holds {left}, to which {op!r} with {right} does not apply")

@@ -1,6 +1,6 @@
 """A problem as a fast check, as CP-SAT and as Z3. Importing this loads no solver."""
 
-from .checker import breaches, check, loss
+from .checker import breaches, check, is_valid, loss
 from .limit import Limit
 from .pools import pools
 from .solving import Solution, SolverName, Status, load_solver, solve_problem
@@ -12,6 +12,7 @@ __all__ = [
     "Status",
     "breaches",
     "check",
+    "is_valid",
     "load_solver",
     "loss",
     "pools",

@@ -16,6 +16,8 @@ from ..constraints import (
     Guard,
     Linear,
     Objective,
+    Outcome,
+    Problem,
     Relation,
     Rule,
     RunLength,
@@ -43,6 +45,11 @@ def check(rules: Iterable[Rule], picks: Assignment, domains: Domains = NO_DOMAIN
             elif found is None:
                 undecided[rule.name] = None
     return Verdict(tuple(violations), tuple(undecided))
+
+
+def is_valid(problem: Problem, picks: Assignment) -> bool:
+    """Whether `picks` are whole and keep every rule."""
+    return len(picks) == len(problem.domains) and check(problem.rules, picks).outcome == Outcome.SATISFIED
 
 
 def breaches(constraint: Constraint, picks: Assignment, domains: Domains = NO_DOMAINS) -> Found:

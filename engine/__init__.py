@@ -6,13 +6,14 @@ from .conflicts import minimal_conflict, smallest_relaxations
 from .menus import Slot
 from .monitor import Monitor
 from .planners import PLANNERS, PlannerName, run_planner
-from .proposers import HeuristicProposer, ModelProposer, PlainWording, RandomProposer, Wording
+from .proposers import HeuristicProposer, ModelProposer, RandomProposer
 from .questions import Answer, Feedback, Proposer, Question
 from .result import Event, Result, Share
 from .revision import closest
 from .settings import PUBLISHED, Method, Settings
 from .skeletons import SearchLimit, Skeleton
 from .tasks import Part, Task
+from .wording import PlainWording, Wording
 
 __all__ = [
     "PLANNERS",

@@ -21,6 +21,7 @@ class Agent:
     """One attempt at a task. `proposed` names the choices in which the proposer had a say.
 
     With a `ranking`, it offers only the rows that the rules and the objective favour; without, whole menus.
+    `earlier_rounds` were spent on the same part by the agents that it replaces.
     """
 
     task: Task
@@ -29,6 +30,7 @@ class Agent:
     picks: dict[str, Any] = field(default_factory=dict)
     proposed: set[str] = field(default_factory=set)
     history: tuple[Answer | Feedback, ...] = ()
+    earlier_rounds: int = 0
 
     def draft(self) -> Work:
         """Fill each slot in turn, from the rows that keep the rules and leave enough allowance for the rest."""
@@ -97,7 +99,8 @@ class Agent:
 
     @property
     def refinements(self) -> int:
-        return sum(isinstance(turn, Feedback) and turn.violation is not None for turn in self.history)
+        own = sum(isinstance(turn, Feedback) and turn.violation is not None for turn in self.history)
+        return self.earlier_rounds + own
 
     def _blame(self, slot: Slot, violation: Violation) -> int:
         constraint = violation.breach.constraint

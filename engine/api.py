@@ -9,7 +9,7 @@ from threading import Event
 from .. import encoders
 from ..constraints import Assignment, Domains, Problem, ProblemError, Verdict
 from ..encoders import Limit, SolverName, Status
-from .conflicts import least_total, minimal_conflict, smallest_relaxations
+from .conflicts import as_question, least_total, minimal_conflict, smallest_relaxations
 from .planners import PlannerName, run_planner
 from .questions import Proposer
 from .ranking import upper_limits
@@ -32,11 +32,14 @@ class Explanation:
         The smallest sets of rules whose removal gives a solution.
     limits
         For each rule that caps a sum and is a fix by itself, the lowest cap that would do.
+    proved
+        False if a limit cut a search short. The conflict may then hold needless rules, and fixes may be missing.
     """
 
     conflict: tuple[str, ...]
     fixes: tuple[tuple[str, ...], ...]
     limits: dict[str, int]
+    proved: bool = True
 
     def __str__(self) -> str:
         cause = (
@@ -50,7 +53,8 @@ class Explanation:
             else f"drop {' and '.join(fix)}"
             for fix in self.fixes
         )
-        return f"{cause} Fixes: {'; or '.join(fixes) or 'none'}."
+        cut_short = "" if self.proved else " The search was cut short, so there may be smaller ones."
+        return f"{cause} Fixes: {'; or '.join(fixes) or 'none found'}.{cut_short}"
 
 
 def solve(
@@ -106,11 +110,19 @@ def explain(
     if settings.solve(problem, optimise=False).status != Status.INFEASIBLE:
         return None
     suspects = names if rules is None else list(rules)
-    conflict = minimal_conflict(problem, suspects, settings)
-    fixes = tuple(islice(smallest_relaxations(problem, suspects, settings), MOST_FIXES))
+    ask, answers = as_question(problem, settings), dict[frozenset[str], bool | None]()
+
+    def solvable(dropped: frozenset[str]) -> bool | None:
+        if dropped not in answers:
+            answers[dropped] = ask(dropped)
+        return answers[dropped]
+
+    conflict = minimal_conflict(solvable, suspects)
+    fixes = tuple(islice(smallest_relaxations(solvable, suspects), MOST_FIXES))
     alone = {rule.name for rule in problem.rules if (rule.name,) in fixes and len(rule.constraints) == 1}
     least = {name: least_total(problem, name, settings) for name, _ in upper_limits(problem) if name in alone}
-    return Explanation(tuple(conflict), fixes, {name: total for name, total in least.items() if total is not None})
+    limits = {name: total for name, total in least.items() if total is not None}
+    return Explanation(tuple(conflict), fixes, limits, proved=None not in answers.values())
 
 
 def solutions(

@@ -1,8 +1,8 @@
 """Why a problem has no solution, and the least that would give it one."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, islice
 
 from ..constraints import Linear, Objective, Problem
 from ..encoders import Status
@@ -15,7 +15,7 @@ Solvable = Callable[[frozenset[str]], bool | None]
 """Whether there is a solution without the named rules; None if the search could not tell."""
 
 
-def _as_question(subject: Problem | Solvable, settings: Settings | None) -> Solvable:
+def as_question(subject: Problem | Solvable, settings: Settings | None) -> Solvable:
     if not isinstance(subject, Problem):
         return subject
 
@@ -32,7 +32,7 @@ def minimal_conflict(subject: Problem | Solvable, rules: Sequence[str], settings
     The problem must be infeasible. Its other rules are always kept; an empty answer means that they are the cause.
     Where there are several conflicts, one among the later `rules` is preferred.
     """
-    solvable, dropped = _as_question(subject, settings), frozenset[str]()
+    solvable, dropped = as_question(subject, settings), frozenset[str]()
     for rule in rules:
         if solvable(dropped | {rule}) is False:
             dropped |= {rule}
@@ -42,20 +42,37 @@ def minimal_conflict(subject: Problem | Solvable, rules: Sequence[str], settings
 def smallest_relaxations(
     subject: Problem | Solvable, rules: Sequence[str], settings: Settings | None = None
 ) -> Iterator[tuple[str, ...]]:
-    """Each set of `rules` whose removal gives a solution and that holds no smaller such set, smallest first."""
-    solvable, found = _as_question(subject, settings), list[Collection[str]]()
+    """Each set of `rules` whose removal gives a solution and that holds no smaller such set, smallest first.
+
+    Such a set takes a rule from every conflict, so sets grow only by the members of a conflict that they miss.
+    """
+    solvable, found, conflicts = as_question(subject, settings), list[frozenset[str]](), list[list[str]]()
     if not solvable(frozenset(rules)):
         return
-    subsets = (dropped for size in range(1, len(rules) + 1) for dropped in combinations(rules, size))
-    for dropped in islice(subsets, MOST_SUBSETS):
-        if not any(set(smaller) <= set(dropped) for smaller in found) and solvable(frozenset(dropped)):
+    waiting = deque([frozenset[str]()])
+    for _ in range(MOST_SUBSETS):
+        while waiting and any(smaller <= waiting[0] for smaller in found):
+            waiting.popleft()
+        if not waiting:
+            break
+        dropped = waiting.popleft()
+        conflict = next(filter(dropped.isdisjoint, conflicts), None)
+        if conflict is None and dropped and solvable(dropped):
             found.append(dropped)
-            yield dropped
+            yield tuple(rule for rule in rules if rule in dropped)
+            continue
+        if conflict is None:
+            conflicts.append(conflict := _conflict_without(dropped, solvable, rules))
+        waiting += [larger for rule in conflict if (larger := dropped | {rule}) not in waiting]
     if not found:  # The smallest are large; one that cannot shrink is found by putting rules back one by one.
         needed = frozenset(rules)
         for rule in rules:
             needed -= {rule} if solvable(needed - {rule}) else set()
         yield tuple(rule for rule in rules if rule in needed)
+
+
+def _conflict_without(dropped: frozenset[str], solvable: Solvable, rules: Sequence[str]) -> list[str]:
+    return minimal_conflict(lambda more: solvable(dropped | more), [rule for rule in rules if rule not in dropped])
 
 
 def least_total(problem: Problem, rule: str, settings: Settings | None = None) -> int | None:

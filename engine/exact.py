@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from math import ceil, inf, isfinite
 
-from ..constraints import Assignment, Outcome, Problem
-from ..encoders import Solution, Status, check, loss
+from ..constraints import Assignment, Problem
+from ..encoders import Solution, Status, is_valid, loss
 from .ranking import Ranking
 from .result import Event, Result
 from .settings import Settings
@@ -88,7 +88,7 @@ def solve_within(problem: Problem, settings: Settings, bound: float = -inf) -> S
 
 
 def _if_valid(problem: Problem, picks: Assignment) -> Solution:
-    if len(picks) < len(problem.domains) or check(problem.rules, picks).outcome != Outcome.SATISFIED:
+    if not is_valid(problem, picks):
         return Solution(Status.NOT_FOUND)
     return Solution(Status.FEASIBLE, picks, loss(problem.objective, picks))
 

@@ -105,7 +105,10 @@ class _Run:
     def _run_executors(self, tasks: list[Task]) -> list[Deficit]:
         deficits: list[Deficit] = []
         agents = [self._team.agent(task, self._ranking, self._team.temperature) for task in tasks]
-        self.agents |= {agent.task.group: agent for agent in agents}
+        for agent in agents:
+            if replaced := self.agents.get(agent.task.group):
+                agent.earlier_rounds = replaced.refinements + 1
+            self.agents[agent.task.group] = agent
         for first in range(0, len(agents), wave := self._settings.together):
             self._team.run(self._executor(agent, deficits) for agent in agents[first : first + wave])
         self._trace += [Event("deficit", str(deficit)) for deficit in deficits]

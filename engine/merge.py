@@ -1,10 +1,11 @@
 """DPPM's merge: the best valid combination of one subplan an aspect, found without visiting them all."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import inf, prod
 from typing import Any
 
-from ..constraints import Assignment, Problem
+from ..constraints import Assignment, Problem, names_in
 from ..encoders import check, loss
 from .result import Event
 from .settings import Settings
@@ -16,7 +17,7 @@ class Merge:
     def __init__(self, problem: Problem, subplans: Sequence[Sequence[Assignment]], settings: Settings) -> None:
         self._problem, self._settings = problem, settings
         self._subplans = [sorted(group, key=self._loss) for group in subplans]
-        self._least = [min(map(self._loss, group), default=inf) for group in subplans]
+        self._least = [self._least_loss(group) for group in subplans]
         self.best: Assignment | None = None
         self._best_loss = inf
         self.visited = 0
@@ -32,6 +33,12 @@ class Merge:
 
     def _loss(self, picks: Assignment) -> int:
         return loss(self._problem.objective, picks)
+
+    def _least_loss(self, group: Sequence[Assignment]) -> float:
+        """Without the preferences that reach other aspects, which each of them would pay for again."""
+        objective, names = self._problem.objective, {name for subplan in group for name in subplan}
+        own = tuple(one for one in objective.preferences if names.issuperset(names_in(one.constraint)))
+        return min((loss(replace(objective, preferences=own), subplan) for subplan in group), default=inf)
 
     def _extend(self, picks: dict[str, Any], step: int) -> None:
         remaining = self._subplans[step:]

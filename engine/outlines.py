@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
+from math import prod
+from statistics import fmean
 from typing import Any
 
-from ..constraints import Problem
+from ..constraints import Cover, Problem, Relation, Row
 from ..encoders import Status, breaches
 from .exact import Candidate, search, solve_within
 from .result import Result
@@ -30,7 +32,10 @@ def starting_points(skeletons: Iterable[Skeleton], settings: Settings) -> tuple[
 
 
 def frame(problem: Problem) -> dict[str, Any] | None:
-    """The plan's form: a placeholder in each choice that must be filled, and None in the rest."""
+    """The plan's form: a placeholder in each choice that must be filled, and None in the rest.
+
+    A cover whose choices would all stay empty gets one for each of its values.
+    """
     forced = {
         one.name: one.table.rows[0]
         for one in problem.choices
@@ -42,7 +47,20 @@ def frame(problem: Problem) -> dict[str, Any] | None:
             if not choice.table.rows:
                 return None
             picks[name] = choice.table.rows[0]
+    for cover in (one for rule in problem.rules for one in rule.constraints if isinstance(one, Cover)):
+        if not any(picks[name] for name in cover.choices):
+            trials = [(name, row) for name in cover.choices for row in problem.choice[name].table.rows[:1]]
+            picks |= sorted(trials, key=lambda trial: -_room_for(problem, *trial))[: len(cover.values)]
     return picks
+
+
+def _room_for(problem: Problem, name: str, row: Row) -> float:
+    """The share of its neighbours' picks that leave room for `row`."""
+    relations = (one for one in problem.constraints_on[name] if isinstance(one, Relation))
+    pairs = ((one, one.right if one.left == name else one.left) for one in relations)
+    return prod(
+        fmean([not breaches(one, {name: row, other: pick}) for pick in problem.domains[other]]) for one, other in pairs
+    )
 
 
 def _solved(candidate: Candidate, settings: Settings) -> Candidate | None:

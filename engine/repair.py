@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..constraints import Assignment, Outcome, Problem
-from ..encoders import Status, check, loss
+from ..constraints import Assignment, Problem
+from ..encoders import Status, check, is_valid, loss
 from .agents import Agent, credit
 from .exact import Candidate
 from .ranking import spent
@@ -18,7 +18,7 @@ def settle(problem: Problem, proposed: Assignment, start: Candidate, team: Team)
     settings = team.settings
     if problem.integers and (whole := settings.solve(problem, fixed=proposed).picks):
         return whole
-    if not settings.method.repair or (not problem.integers and _is_valid(problem, proposed)):
+    if not settings.method.repair or (not problem.integers and is_valid(problem, proposed)):
         return proposed
     outline = start.picks if start.valid else None
     picks = nearest(problem, proposed, settings, valid=outline).picks or outline or proposed
@@ -38,7 +38,7 @@ def finish(search: Result, start: Candidate, picks: Assignment, agents: Sequence
         team.trace.append(Event("rounds", f"at most {rounds} refinements of one part", rounds))
     problem, trace = start.problem, (*search.trace, *team.trace)
     result = replace(search, problem=problem, credit=credit(agents, picks), shares=tuple(shares), trace=trace)
-    if not _is_valid(problem, picks):
+    if not is_valid(problem, picks):
         if team.settings.method.repair and start.valid:
             raise RuntimeError(f"A planner's answer fails our checker: {check(problem.rules, picks)}")
         stopped = "the agents' plan breaks a rule"
@@ -46,8 +46,5 @@ def finish(search: Result, start: Candidate, picks: Assignment, agents: Sequence
     value = loss(problem.objective, picks)
     if search.bound is not None and value <= search.bound:
         return replace(result, status=Status.OPTIMAL, picks=picks, loss=value, stopped="search complete")
-    return replace(result, status=Status.FEASIBLE, picks=picks, loss=value, stopped="the agents' plan is valid")
-
-
-def _is_valid(problem: Problem, picks: Assignment) -> bool:
-    return len(picks) == len(problem.domains) and check(problem.rules, picks).outcome == Outcome.SATISFIED
+    stopped = team.settings.limit.reached or "the agents' plan is valid"
+    return replace(result, status=Status.FEASIBLE, picks=picks, loss=value, stopped=stopped)

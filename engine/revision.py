@@ -30,7 +30,7 @@ def closest(skeletons: Iterable[Skeleton], earlier: Callable[[Problem], Assignme
             if changes < walk.best:
                 walk.best, best = changes, Candidate(skeleton.label, problem, solution.picks, changes)
         if solution.status in (Status.FEASIBLE, Status.NOT_FOUND):
-            walk.leave_open(skeleton.bound, "work limit")
+            walk.leave_open(skeleton.bound, settings.limit.reached or "work limit")
     return conclude(walk, best, trace)
 
 

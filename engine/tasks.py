@@ -85,8 +85,8 @@ def split(
     """A task for each group that has choices not yet `settled`. Unless `pruned`, a menu is a whole table."""
     problem, outline, settled = ranking.problem, start.picks, settled or {}
     groups: dict[str, list[tuple[str, ...]]] = defaultdict(list)
-    for run in runs_in(problem, outline):
-        if run[0] not in settled:
+    for whole_run in runs_in(problem, outline):
+        if run := tuple(name for name in whole_run if name not in settled):
             groups[str(getattr(problem.choice[run[0]], by))].append(run)
     tasks, menus = [], Menus(ranking, outline) if pruned else WholeMenus(ranking)
     for group, runs in groups.items():

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from random import Random
 
+from ..llm import NO_ANSWER
 from .agents import Agent
 from .questions import Proposer, Work
 from .ranking import Ranking
@@ -29,7 +30,7 @@ class Team:
             waiting = {work: question for work in works if (question := next(work, None))}
             while waiting:
                 questions, stopped = list(waiting.values()), self.settings.limit.reached
-                answers = [0] * len(questions) if stopped else self._proposer.propose(questions, self._random)
+                answers = [NO_ANSWER] * len(questions) if stopped else self._proposer.propose(questions, self._random)
                 for work, answer in zip(list(waiting), answers, strict=True):
                     try:
                         waiting[work] = work.send(answer)

@@ -1,10 +1,22 @@
 """Local language models: fetch, load and ask them. Importing this loads no model library."""
 
-from .model import DEFAULT_MODEL, Ask, LanguageModel, Message, ModelError, Prompt, ScoringModel, Usage, WritingModel
+from .model import (
+    DEFAULT_MODEL,
+    NO_ANSWER,
+    Ask,
+    LanguageModel,
+    Message,
+    ModelError,
+    Prompt,
+    ScoringModel,
+    Usage,
+    WritingModel,
+)
 from .store import cache_folder, cached_models, fetch, load, remove, runtime_installed
 
 __all__ = [
     "DEFAULT_MODEL",
+    "NO_ANSWER",
     "Ask",
     "LanguageModel",
     "Message",

@@ -17,10 +17,14 @@ from .native import last_error, start
 QUANTISATIONS = ("Q8_0", "Q4_0", "Q4_K_M", "Q5_K_M", "Q6_K", "F16")
 
 
-def convert(folder: Path, scratch: Path, quantisation: str) -> Path:
-    """Write the model in `folder` into `scratch`, and return the file."""
+def vet_quantisation(quantisation: str) -> None:
     if quantisation.upper() not in QUANTISATIONS:
         raise ModelError(f"Unknown quantisation {quantisation!r}; choose from {', '.join(QUANTISATIONS)}.")
+
+
+def convert(folder: Path, scratch: Path, quantisation: str) -> Path:
+    """Write the model in `folder` into `scratch`, and return the file."""
+    vet_quantisation(quantisation)
     full, quantised = scratch / "full.gguf", scratch / "quantised.gguf"
     try:
         _write(folder, full)

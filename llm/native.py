@@ -1,10 +1,9 @@
-"""Start llama.cpp once, with its log sent to ours instead of the terminal.
+"""Start llama.cpp once, with its log kept off the terminal and its last errors noted.
 
 Ctrl-C inside the log callback would be printed and then ignored, so calls that log much hold it back.
 """
 
 import ctypes
-import logging
 from collections import deque
 from functools import cache
 from pathlib import Path
@@ -14,7 +13,6 @@ import llama_cpp
 from .interrupts import interrupts_held
 from .model import ModelError
 
-log = logging.getLogger(__name__)
 ALL_LAYERS = 999
 ERROR_LEVEL = 4  # GGML_LOG_LEVEL_ERROR in ggml.h
 _errors: deque[str] = deque(maxlen=3)

@@ -11,12 +11,11 @@ from typing import Any
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
-from .model import Ask, ModelError, Prompt, Usage
+from .model import NO_ANSWER, Ask, ModelError, Prompt, Usage
 
 AT_ONCE = 8
 TIMEOUT = 120.0  # seconds for one answer, which may include the server loading its model
 LARGEST_REPLY = 2**20
-NO_ANSWER = -1
 
 
 class ServedModel:
@@ -57,6 +56,7 @@ class ServedModel:
 
     def write(self, prompt: Prompt, most_tokens: int, temperature: float, random: Random) -> str:
         messages = [message._asdict() for message in prompt.messages]
+        messages[-1]["content"] += f"\n\n{prompt.reply}" * bool(prompt.reply)
         text, tokens = self._complete(messages, most_tokens, temperature, random.randrange(2**31))
         self.usage.tokens += tokens
         self.usage.calls += 1
@@ -91,7 +91,8 @@ class ServedModel:
         body = {"model": self._model, "messages": messages, "temperature": temperature, "seed": seed}
         reply = self._call("chat/completions", body | {"max_tokens": most_tokens} | more)
         try:
-            return str(reply["choices"][0]["message"]["content"]), int(reply.get("usage", {}).get("total_tokens", 0))
+            text = reply["choices"][0]["message"]["content"] or ""
+            return str(text), int(reply.get("usage", {}).get("total_tokens", 0))
         except (AttributeError, LookupError, TypeError, ValueError):
             return "", 0
 

@@ -162,11 +162,17 @@ def _download(repository: str, quantisation: str | None, folder: Path) -> Path:
 
 def files_to_fetch(files: list[str], quantisation: str | None) -> list[str]:
     """Pick, from a repository's listing, one whole GGUF file or else the safetensors model."""
+    from .convert import vet_quantisation
+
     ggufs = [file for file in files if file.endswith(".gguf") and not re.search(r"mmproj|\d-of-\d", file)]
-    for wanted in [quantisation] if quantisation else [*PREFERRED_QUANTISATIONS, ""]:
-        if found := [file for file in ggufs if file.lower().endswith(f"{wanted.lower()}.gguf")]:
+    for wanted in [quantisation] if quantisation else PREFERRED_QUANTISATIONS:
+        if found := [file for file in ggufs if re.search(rf"(?<![a-z\d]){wanted}\.gguf$", file, re.I)]:
             return found[:1]
+    if len(ggufs) == 1 and not quantisation:
+        return ggufs
     weights = [file for file in files if re.fullmatch(r"model[^/]*\.safetensors", file)]
     if not weights:
-        raise ModelError(f"it has no safetensors weights, and its GGUF files are: {', '.join(ggufs) or 'none'}.")
+        listed = f"name one of its GGUF files' quantisations after a colon: {', '.join(ggufs)}"
+        raise ModelError(f"it has no safetensors weights{f'; {listed}' if ggufs else ' and no GGUF file'}.")
+    vet_quantisation(quantisation or PREFERRED_QUANTISATIONS[0])
     return [file for file in ("config.json", *TOKENIZER_FILES) if file in files] + weights

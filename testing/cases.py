@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from pydantic import TypeAdapter
+
 from ..travel import Catalogue, Checker, InputError, Report, Request
 from ..travel.catalogues import ListedTimetable, Restaurant, Road, Service, Sight, Stay
 from ..travel.resolve import destination_cities
@@ -84,19 +86,7 @@ class Case:
         if stored.get("format_version") != 1:
             raise InputError(f"{path} is not a saved case of format version 1.")
 
-        def value(name: str, cell: Any) -> Any:
-            return (
-                tuple(cell)
-                if isinstance(cell, list)
-                else dt.date.fromisoformat(cell)
-                if name == "date" and cell
-                else cell
-            )
-
-        records = {
-            kind: [record(**{name: value(name, cell) for name, cell in row.items()}) for row in stored[kind]]
-            for kind, record in RECORDS.items()
-        }
+        records = {kind: [*map(TypeAdapter(record).validate_python, stored[kind])] for kind, record in RECORDS.items()}
         catalogue = Catalogue(
             "saved case", timetable=ListedTimetable(records.pop("services")), **records, **stored["catalogue"]
         )

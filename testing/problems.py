@@ -18,7 +18,6 @@ from ..constraints import (
     Integer,
     Linear,
     Objective,
-    Outcome,
     Preference,
     Problem,
     Relation,
@@ -28,7 +27,7 @@ from ..constraints import (
     Term,
     Test,
 )
-from ..encoders import check, solve_problem
+from ..encoders import is_valid, solve_problem
 from ..engine.ranking import Ranking
 from .negation import ways_to_break
 
@@ -153,7 +152,7 @@ def assignments(problem: Problem, *, breaking: str | None = None) -> st.SearchSt
     """
     if breaking is not None and breaking not in (names := [rule.name for rule in problem.rules]):
         raise InvalidArgument(f"{breaking=} is not one of the rules: {', '.join(names)}.")
-    if nearest(problem, {}, breaking) is None:
+    if assignment_near(problem, {}, breaking) is None:
         raise InvalidArgument(
             f"No assignment breaks {breaking!r} and keeps all other rules."
             if breaking
@@ -173,16 +172,12 @@ def draw_assignment(draw: st.DrawFn, problem: Problem, breaking: str | None = No
             if not ranking.clashes(name, picks):
                 break
     picks |= {integer.name: draw(st.integers(integer.low, integer.high)) for integer in problem.integers}
-    if (
-        breaking is None
-        and len(picks) == len(problem.domains)
-        and check(problem.rules, picks).outcome == Outcome.SATISFIED
-    ):
+    if breaking is None and is_valid(problem, picks):
         return picks
-    return nearest(problem, picks, breaking, draw(st.integers(0, 999)) if breaking else 0)
+    return assignment_near(problem, picks, breaking, draw(st.integers(0, 999)) if breaking else 0)
 
 
-def nearest(problem: Problem, picks: Assignment, breaking: str | None, first_way: int = 0) -> Assignment | None:
+def assignment_near(problem: Problem, picks: Assignment, breaking: str | None, first_way: int = 0) -> Assignment | None:
     if breaking is None:
         return solve_problem(problem, keep=picks, optimise=False).picks
     [rule] = (rule for rule in problem.rules if rule.name == breaking)

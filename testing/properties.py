@@ -1,12 +1,11 @@
 """Ready-made properties, which test your checker or planner against Planloom's."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Any
 
 from hypothesis import HealthCheck, find, settings
 from hypothesis import strategies as st
-from hypothesis.errors import NoSuchExample, Unsatisfiable
+from hypothesis.errors import InvalidArgument, NoSuchExample, Unsatisfiable
 
 from ..travel import Catalogue, Request
 from .cases import Case
@@ -24,7 +23,10 @@ class Disagreement(AssertionError):
         self.case = case
 
 
-def _smallest(cases: st.SearchStrategy[Case], fails: IsValid, examples: int, shrink: bool) -> Case | None:
+def _smallest(
+    cases: st.SearchStrategy[Case], fails: IsValid, examples: int, shrink: bool, *, essential: bool
+) -> Case | None:
+    """A catalogue of the user's may offer no way to make some mistake, but must offer the `essential` cases."""
     phases: Any = ["generate", "shrink"] if shrink else ["generate"]
     how = settings(
         max_examples=examples,
@@ -34,9 +36,14 @@ def _smallest(cases: st.SearchStrategy[Case], fails: IsValid, examples: int, shr
         phases=phases,
         suppress_health_check=[HealthCheck.too_slow, HealthCheck.filter_too_much],
     )
-    with suppress(NoSuchExample, Unsatisfiable):  # A catalogue of the user's may offer no way to make some mistake.
+    try:
         return find(cases, fails, settings=how)
-    return None
+    except NoSuchExample:
+        return None
+    except Unsatisfiable:
+        if essential:
+            raise InvalidArgument("No trip could be drawn from this catalogue, so nothing was tested.") from None
+        return None
 
 
 def disagreements(
@@ -54,8 +61,12 @@ def disagreements(
         *kinds,
     ]
     each = max(max_examples // sum(weight for _, weight in kinds), 1)
-    for cases, weight in kinds:
-        if case := _smallest(cases, lambda case: bool(is_valid(case)) != (case.broken is None), each * weight, shrink):
+
+    def is_misjudged(case: Case) -> bool:
+        return bool(is_valid(case)) != (case.broken is None)
+
+    for position, (cases, weight) in enumerate(kinds):
+        if case := _smallest(cases, is_misjudged, each * weight, shrink, essential=not position):
             yield case
 
 
@@ -81,8 +92,8 @@ def assert_planner_is_sound(
     def fails(case: Case) -> bool:
         return not case.report().valid if case.plan else complete and case.broken is None
 
-    for cases in (requests(catalogue), infeasible_requests(catalogue)):
-        if case := _smallest(cases.map(answered), fails, max(max_examples // 2, 1), shrink):
+    for cases, essential in (requests(catalogue), True), (infeasible_requests(catalogue), False):
+        if case := _smallest(cases.map(answered), fails, max(max_examples // 2, 1), shrink, essential=essential):
             raise Disagreement(
                 "The planner's plan is invalid." if case.plan else "The planner gives no plan, though one exists.", case
             )

@@ -18,7 +18,7 @@ from ..travel.requirements import ROOM_TYPES
 from ..travel.resolve import resolved
 from ..travel.space import Space
 from .cases import Case
-from .problems import draw_assignment, nearest
+from .problems import assignment_near, draw_assignment
 from .slips import SLIPS, respellings
 from .worlds import FIRST_DAY, HOUSE_RULES, catalogues
 
@@ -31,7 +31,7 @@ ROUTES_TRIED, ATTEMPTS = 6, 12
 def _catalogue(draw: st.DrawFn, source: Source, request: Request | None = None) -> Catalogue:
     if request and not isinstance(source, Catalogue):
         raise InvalidArgument("A request of your own needs a catalogue of your own.")
-    return source if isinstance(source, Catalogue) else draw(source or catalogues())
+    return source if isinstance(source, Catalogue) else draw(catalogues() if source is None else source)
 
 
 def _bare_request(draw: st.DrawFn, catalogue: Catalogue) -> Request:
@@ -176,7 +176,7 @@ def broken_plans(
         if rule in names and rule not in SLIPS:
             wanted = [one for one in Space(offer).rules if one.name == rule]
             skeletons = islice(Space(offer, "cheapest", {rule}).skeletons(), ROUTES_TRIED)
-            if all(nearest(skeleton.problem().with_rules(*wanted), {}, rule) is None for skeleton in skeletons):
+            if all(assignment_near(skeleton.problem().with_rules(*wanted), {}, rule) is None for skeleton in skeletons):
                 raise InvalidArgument(
                     f"No plan on the request's {ROUTES_TRIED} cheapest routes breaks {rule!r} "
                     "and keeps all other rules."

@@ -2,7 +2,7 @@ import pandas
 import polars
 import pytest
 
-from planloom.constraints import Choice, Filter, Linear, Problem, ProblemError, Rule, Table, Test, total
+from planloom.constraints import Choice, Cover, Filter, Linear, Problem, ProblemError, Rule, Table, Test, total
 from planloom.engine import check
 
 ROOMS = Table.from_records("rooms", [{"name": "A", "price": 19.99}, {"name": "B", "price": 30}], scale={"price": 100})
@@ -42,11 +42,27 @@ def test_a_bad_number_is_refused_with_its_row_and_column(price, complaint):
         (Linear(total(["room"], "price"), at_most=5.5), "whole numbers"),
         (Filter(("room",), Test("price", "<=", "cheap")), "does not apply"),
         (Filter("room", Test("price", "<=", 5)), "tuple"),
+        (Cover(("room",), "name", "AB"), "must be a tuple"),
+        (Cover(("room",), "name", (1,)), "holds text, which 1 cannot match"),
+        (Filter(("room",), Test("price", "in", ("30",))), "cannot match"),
     ],
 )
 def test_a_faulty_rule_is_refused_when_the_problem_is_built(constraint, complaint):
     with pytest.raises(ProblemError, match=complaint):
         Problem((Choice("room", ROOMS),), (Rule("r", (constraint,)),))
+
+
+@pytest.mark.parametrize(
+    ("test", "complaint"),
+    [
+        (Test("days", "has", 1), "cannot match"),
+        (Test("days", "==", ("2", "1")), "in order"),
+        (Test("days", "<", ("3",)), "apply"),
+    ],
+)
+def test_a_question_that_a_set_cannot_answer_is_refused(test, complaint):
+    with pytest.raises(ProblemError, match=complaint):
+        Problem((Choice("a", Table.from_records("staff", [{"days": [2, 1]}])),), (Rule("r", (Filter(("a",), test),)),))
 
 
 def test_a_partial_assignment_is_violated_once_the_cheapest_rest_cannot_fit():

@@ -25,7 +25,7 @@ from planloom.constraints import (
 from planloom.encoders import Status, check, loss, pools, solve_problem
 from planloom.engine import RandomProposer, explain, solve
 from planloom.testing import problems
-from planloom.testing.problems import nearest
+from planloom.testing.problems import assignment_near
 
 SOLVERS = pytest.mark.parametrize("solver", ["cpsat", "z3"])
 
@@ -137,5 +137,5 @@ def test_the_kit_breaks_one_rule_alone_whenever_that_can_be_done(problem):
             for picks in assignments(problem)
             if {one.rule for one in check(problem.rules, picks).violations} == {rule.name}
         ]
-        found = nearest(problem, {}, rule.name)
+        found = assignment_near(problem, {}, rule.name)
         assert found in breaking if breaking else found is None

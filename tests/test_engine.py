@@ -9,7 +9,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from procurement import office
 
-from planloom.constraints import AllDifferent, Choice, Linear, Objective, Problem, Rule, Table, total
+from planloom.constraints import (
+    AllDifferent,
+    Choice,
+    Filled,
+    Filter,
+    Linear,
+    Objective,
+    Preference,
+    Problem,
+    Rule,
+    RunLength,
+    Table,
+    Term,
+    Test,
+    total,
+)
 from planloom.encoders import loss
 from planloom.engine import RandomProposer, Settings, Skeleton, check, explain, run_planner, solutions, solve
 from planloom.engine.merge import Merge
@@ -92,7 +107,8 @@ def test_himap_rolls_a_collision_back_and_reallocates_only_the_period_that_faile
     )
     result = run_planner(problem, "himap", Settings(retries=0), Scripted(lambda question: len(question.options) - 1))
     kinds = [event.kind for event in result.trace]
-    assert kinds[kinds.index("commit") :] == ["commit", "collision", "rollback", "deficit", "reallocation", "commit"]
+    assert kinds[kinds.index("commit") : -1] == ["commit", "collision", "rollback", "deficit", "reallocation", "commit"]
+    assert result.count("rounds") == 1
     assert result.picks["a"]["price"] == 3 != result.picks["b"]["price"]
 
 
@@ -173,3 +189,61 @@ def test_an_explanation_gives_the_exact_limit(solver):
 def test_an_unknown_planner_is_named():
     with pytest.raises(ValueError, match="choose from dppm, himap, exact"):
         solve(office(1), planner="best")
+
+
+def test_fixes_are_the_smallest_among_many_harmless_rules():
+    fees = Table.from_records("fees", [{"fee": fee} for fee in range(3)])
+    wants = {"x": 0, "y": 0} | {f"z{number}": 1 for number in range(4)}
+    rules = [Rule(f"harmless {number}", (Filled(("a",)),)) for number in range(25)]
+    rules += [Rule(name, (Filter(("a",), Test("fee", "==", fee)),)) for name, fee in wants.items()]
+    why = explain(Problem((Choice("a", fees),), tuple(rules)))
+    assert why.proved and why.fixes == (("x", "y"), ("z0", "z1", "z2", "z3"))
+
+
+def test_an_explanation_that_is_cut_short_says_so():
+    class AfterTheFirstProof(Event):
+        asked = 0
+
+        def is_set(self):
+            self.asked += 1
+            return self.asked > 1
+
+    rules = Rule("harmless", (Filled(("a",)),)), Rule("budget", (Linear(total("a", "fee"), at_most=1),))
+    why = explain(Problem((Choice("a", Table.from_records("fees", [{"fee": 9}])),), rules), cancel=AfterTheFirstProof())
+    assert not why.proved and "cut short" in str(why)
+
+
+def test_a_proposer_gets_no_credit_for_picks_made_after_a_cancel():
+    fees, cancel = Table.from_records("fees", [{"fee": fee} for fee in range(8)]), Event()
+
+    class Cancelling(RandomProposer):
+        def session(self):
+            cancel.set()
+            return super().session()
+
+    problem = Problem(tuple(Choice(name, fees) for name in "abc"), (), Objective(total("abc", "fee"), tolerance=5))
+    result = solve(problem, planner="dppm", proposer=Cancelling(), cancel=cancel)
+    assert result.valid and result.credit and result.proposer_share == 0
+
+
+def test_the_merge_charges_once_for_a_preference_that_two_aspects_break():
+    table = Table.from_records("rows", [{"fee": 6, "good": 1}, {"fee": 0, "good": 0}])
+    objective = Objective(total("ab", "fee"), (Preference(Filter(("a", "b"), Test("good", "==", 1)), 10),))
+    problem = Problem(tuple(Choice(name, table, aspect=name) for name in "ab"), (), objective)
+    merge = Merge(problem, [[{name: row} for row in table.rows] for name in "ab"], Settings())
+    assert merge.best == dict.fromkeys("ab", table.rows[1])
+
+
+def test_a_reallocated_run_may_reach_into_a_committed_period_and_counts_as_a_round():
+    stays = Table.from_records(
+        "stays", [{"name": "A", "least": 1, "u": 0, "v": 1}, {"name": "B", "least": 1, "u": 1, "v": 0}]
+    )
+    meals = Table.from_records("meals", [{"name": f"meal {fee}", "fee": fee} for fee in range(5)])
+    nights, dinners = ("n0", "n1", "n2"), ("d0", "d1", "d2")
+    problem = Problem(
+        tuple(Choice(name, stays if name in nights else meals, period=int(name[1])) for name in nights + dinners),
+        (Rule("runs", (RunLength(nights, "name", "least"),)), Rule("varied", (AllDifferent(dinners, "name"),))),
+        Objective((Term("n0", "u"), Term("n1", "v"), Term("n2", "u"), *total(dinners, "fee")), tolerance=9),
+    )
+    results = [run_planner(problem, "himap", Settings(seed=seed, retries=0), RandomProposer()) for seed in range(150)]
+    assert all(one.valid and bool(one.count("rounds")) == bool(one.count("reallocation")) for one in results)

@@ -106,3 +106,8 @@ def test_the_kit_finds_the_laxness_of_the_official_reading():
 
 def test_a_correct_checker_has_no_disagreements_on_messy_plans():
     assert not list(disagreements(lambda case: case.report().valid, max_examples=80, messy=True))
+
+
+def test_a_property_that_can_draw_no_trip_does_not_pass():
+    with pytest.raises(InvalidArgument, match="nothing was tested"):
+        assert_checker_agrees(lambda case: True, st.nothing())

@@ -116,3 +116,10 @@ def test_any_one_part_can_be_switched_in_another_domain(planner, part):
         result = run_planner(problem, planner, Settings(method=method), RandomProposer())
         assert result.valid == (check(problem, result.picks or result.attempt).outcome == "satisfied")
         assert result.valid or not method.repair
+
+
+@pytest.mark.parametrize("planner", ["dppm", "himap"])
+def test_a_trip_without_a_full_day_gets_a_meal_for_the_cuisine_it_asks_for(planner):
+    planner = Planner(planner=planner, model="none", tune={"method": PUBLISHED})
+    trip = planner.plan("Denver to Austin, March 12-13, $3000. We want Mexican food.")
+    assert sum(day[meal] != "-" for day in trip.plan for meal in ("breakfast", "lunch", "dinner")) == 1

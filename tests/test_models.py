@@ -186,6 +186,7 @@ def test_the_file_taken_from_a_repository():
         "config.json",
         "model.safetensors",
     ]
+    assert store.files_to_fetch(["m-BF16.gguf", *ggufs], "F16") == ["m-F16.gguf"]
     with pytest.raises(ModelError, match=r"m-F16\.gguf"):
         store.files_to_fetch(ggufs, "Q2_K")
 

@@ -70,7 +70,9 @@ def test_a_whole_plan_is_marked_by_the_checker():
         0.5,
         pytest.approx(0.5, abs=0.01),
     ]
-    assert marks(json.dumps(written_plan()), request=trip.request.fields())[::2] == [0, 0]
+    assert marks(f"{text} See [1].", request=trip.request.fields(), scheme=None) == [1, 1, 1]
+    assert marks("junk", request=trip.request.fields(), answer=text) == [LOWEST] * 3
+    assert marks(json.dumps(written_plan()), request=trip.request.fields()) == [0, pytest.approx(0, abs=0.01), 0]
 
 
 @given(

@@ -18,7 +18,7 @@ from ..llm.chat import Chat
 from ..llm.context import Tokens
 from .exercises import Exercise
 from .policy import Step, roll_out
-from .rewards import REWARDS
+from .rewards import REWARDS, SPELLED
 
 
 class PlannerTrainer(GRPOTrainer):
@@ -43,7 +43,7 @@ class PlannerTrainer(GRPOTrainer):
             "prompt_ids": [*map(list, starts)],
             "completion_ids": [*map(list, taken)],
             "logprobs": None,
-            "answer": [ask.options[answer] for ask, answer in zip(asks, answers, strict=True)],
+            SPELLED: [ask.options[answer] for ask, answer in zip(asks, answers, strict=True)],
         }
 
     def _episodes_in(self, tokens: torch.Tensor, mask: torch.Tensor) -> list[list[Step]]:

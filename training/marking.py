@@ -12,6 +12,8 @@ from ..constraints.table import Value
 from ..encoders import check
 from ..travel import Checker, Request
 from ..travel.cells import folded
+from ..travel.checking.report import COMMONSENSE
+from ..travel.requirements import stated
 
 LONGEST_ANSWER = 100_000  # characters
 
@@ -81,10 +83,12 @@ def _afforded(excesses: Iterable[tuple[float | None, float]]) -> float:
 
 
 def mark_plan(plan: Any, request: Request, checker: Checker) -> Marks | None:
-    """None for what is not a list of days. A plan whose cost is unknown earns nothing for thrift."""
+    """None for what is not a list of days. With parts missing or invented, a plan shows no rule to be kept."""
     report = checker.check(request, plan)
     if report.commonsense is None:
         return None
     excesses = ((request.budget, one.amount) for one in report.violations if one.rule == "budget")
     broken = {one.rule for one in report.violations}
-    return Marks(len(broken), 0.0 if report.cost is None or "complete" in broken else _afforded(excesses), 1.0)
+    if report.cost is None or "complete" in broken:
+        return Marks(len(broken | {*COMMONSENSE, *stated(request)}), 0.0, 1.0)
+    return Marks(len(broken), _afforded(excesses), 1.0)

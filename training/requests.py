@@ -4,16 +4,15 @@ import datetime as dt
 from collections.abc import Iterator
 from math import ceil
 from random import Random
-from typing import Any, get_args
+from typing import Any
 
 from ..travel import Catalogue, InputError, Planner, Request
-from ..travel.request import HouseRule
+from ..travel.request import HOUSE_RULES
 from ..travel.requirements import ROOM_TYPES
 
 ROWS_KEPT = {"stay": 7, "restaurant": 7, "sight": 2}
 FIRST_DAY = dt.date(2030, 6, 3)  # For a timetable that holds on any date.
 MOST_FAILURES = 500  # in a row
-HOUSE_RULES = get_args(get_args(HouseRule)[0])
 
 
 def drawn_requests(catalogue: Catalogue, random: Random) -> Iterator[tuple[Request, Catalogue]]:

@@ -9,12 +9,14 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from itertools import starmap
 from typing import Any
 
 from ..travel import Checker, InputError, Request
 from .marking import LONGEST_ANSWER, Marks, mark_plan, scheme_from
 
 LOWEST = -1.0
+SPELLED = "planloom_spelled"  # Our rollouts' completions hold only the tokens where options part; this has the text.
 
 
 def validity_reward(completions: Sequence[Any], **columns: Any) -> list[float]:
@@ -42,16 +44,18 @@ REWARDS = {validity_reward: 1.0, rule_reward: 1.0, budget_reward: 1.0, taste_rew
 
 
 def _rewards(completions: Sequence[Any], columns: Mapping[str, Any], worth: Callable[[Marks], float]) -> list[float]:
-    # A rollout that is held to the options records only the tokens where they part, and gives its text as `answer`.
-    texts = map(_text, columns.get("answer") or completions)
-    if "scheme" in columns:
-        marked = (scheme_from(scheme).mark(text) for text, scheme in zip(texts, columns["scheme"], strict=True))
-    elif "request" in columns:
-        rows = zip(texts, columns["request"], columns.get("data") or [None] * len(completions), strict=True)
-        marked = (mark_plan(_plan_in(text), _request(fields), _checker(data)) for text, fields, data in rows)
-    else:
+    if "scheme" not in columns and "request" not in columns:
         raise InputError("A reward needs the data set's `scheme` or `request` column.")
+    rows = (columns.get(name) or [None] * len(completions) for name in ("scheme", "request", "data"))
+    marked = starmap(_marks, zip(map(_text, columns.get(SPELLED) or completions), *rows, strict=True))
     return [LOWEST if marks is None else worth(marks) for marks in marked]
+
+
+def _marks(text: str, scheme: str | None, fields: str | Mapping[str, Any], data: str | None) -> Marks | None:
+    if scheme:
+        return scheme_from(scheme).mark(text)
+    request = Request.from_row(json.loads(fields) if isinstance(fields, str) else fields)
+    return mark_plan(_plan_in(text), request, _checker(data))
 
 
 def _text(completion: Any) -> str:
@@ -61,15 +65,14 @@ def _text(completion: Any) -> str:
     return completion if isinstance(completion, str) else ""
 
 
-def _plan_in(text: str) -> str:
+def _plan_in(text: str) -> Any:
     """The list of days, without any words or code fence around it."""
-    start = re.search(r"\[\s*\{", text := text[:LONGEST_ANSWER])
-    return text[start.start() : text.rfind("]") + 1] if start else ""
-
-
-def _request(fields: str | Mapping[str, Any]) -> Request:
-    row = json.loads(fields) if isinstance(fields, str) else fields
-    return Request.of({name: row.get(name) for name in Request.model_fields})
+    if not (start := re.search(r"\[\s*\{", text := text[:LONGEST_ANSWER])):
+        return ""
+    try:
+        return json.JSONDecoder().raw_decode(text, start.start())[0]
+    except (ValueError, RecursionError):
+        return text[start.start() : text.rfind("]") + 1]  # The checker also reads Python's way of writing it.
 
 
 _checker = lru_cache(4)(Checker)

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
@@ -30,6 +30,7 @@ Wishes = Annotated[tuple[Name, ...], BeforeValidator(_one_or_many), Field(max_le
 Rating = Annotated[float, Field(ge=0, le=5)]
 Clock = Annotated[str, Field(pattern=r"^(([01]\d|2[0-3]):[0-5]\d|24:00)$")]
 HouseRule = Annotated[Literal["smoking", "parties", "children under 10", "visitors", "pets"], BeforeValidator(_lower)]
+HOUSE_RULES: tuple[str, ...] = get_args(get_args(HouseRule)[0])
 RoomType = Annotated[Literal["entire room", "private room", "shared room", "not shared room"], BeforeValidator(_lower)]
 Mode = Annotated[Literal["flight", "self-driving", "taxi", "train", "bus", "ferry"], BeforeValidator(_lower)]
 Modes = Annotated[tuple[Mode, ...], BeforeValidator(_one_or_many)]
@@ -129,6 +130,11 @@ class Request(_Fields):
             return cls.model_validate(fields)
         except ValidationError as error:
             raise invalid(error, "Bad request") from None
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any]) -> Self:
+        """The request in a row that has other columns too."""
+        return cls.of({name: row[name] for name in cls.model_fields if row.get(name) not in (None, "")})
 
     def fields(self) -> dict[str, Any]:
         """As JSON values, with only the requirements that are set."""

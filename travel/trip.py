@@ -174,7 +174,7 @@ class Trip(_Part):
             raise InputError(
                 f"{source} has format version {stored['format_version']!r}; this Planloom reads {FORMAT_VERSION}."
             )
-        request = Request.of({name: stored.get(name) for name in Request.model_fields}) if stored.get("dest") else None
+        request = Request.from_row(stored) if stored.get("dest") else None
         try:
             trip = cls.model_validate({**stored, "request": request})
         except ValidationError as error:
