@@ -11,6 +11,7 @@ from common import DATABASE, cases, read_lines, table
 
 from planloom.travel import InputError, Planner, Request, load_catalogue
 from planloom.travel.reading import Reading, read
+from planloom.travel.request import flattened
 
 REQUESTS = Path(__file__).parent / "requests"
 LABELLED_ON = dt.date(2027, 1, 2)
@@ -18,12 +19,7 @@ SOFT = ("wishes", "dislikes", "not_enforced")
 
 
 def plain_fields(request: Request) -> dict[str, Any]:
-    stored = request.fields()
-    fields = {
-        name.replace(" ", "_"): value
-        for part in (stored.pop("local_constraint"), stored.pop("requirements"), stored)
-        for name, value in part.items()
-    }
+    fields = flattened(request.fields())
     return fields | {"date": fields["date"][0]}
 
 

@@ -50,7 +50,7 @@ class TravelPlannerItem:
 
     @cached_property
     def request(self) -> Request:
-        return Request.of(self._query.fields)
+        return self._query.request
 
     @cached_property
     def _reference(self) -> Catalogue:

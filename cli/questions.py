@@ -1,30 +1,16 @@
 """Fields given on the command line, and the questions that an unclear request raises on a terminal."""
 
-import json
 import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import typer
 
-from ..travel import InputError, UnclearRequest, cells
+from ..travel import InputError, UnclearRequest
+from ..travel.typed_fields import REPEATABLE, field_value
 
 Answer = TypeVar("Answer")
 
-LISTS = (
-    "house_rule",
-    "cuisine",
-    "cities",
-    "must_see",
-    "sight_types",
-    "stay_features",
-    "avoid_places",
-    "avoid_cities",
-    "avoid_cuisines",
-    "only_transport",
-    "refused_transport",
-)
-REPEATABLE = (*LISTS, "wishes", "dislikes")
 ASKED = ("org", "dest", "date", "days", "people_number", "budget")
 MOST_QUESTIONS = 8
 
@@ -44,15 +30,9 @@ def given_fields(settings: list[str]) -> dict[str, Any]:
 
 def _value(name: str, text: str) -> Any:
     try:
-        if text.lower() in ("", "none"):
-            return None
-        if text[0] in "[{":
-            return json.loads(text)
-        if name == "budget" or name.endswith("_cap"):
-            return float(cells.number(text, "."))
-    except (ValueError, RecursionError) as error:
+        return field_value(name, text)
+    except ValueError as error:
         raise InputError(f"Bad value for {name}: {error}.") from None
-    return list(cells.listed(text)) if name in LISTS else [text] if name in REPEATABLE else text
 
 
 def with_questions(work: Callable[[dict[str, Any]], Answer], given: dict[str, Any]) -> Answer:

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from ..travel import Catalogue, Checker, InputError, Report, Request
 from ..travel.catalogues import ListedTimetable, Restaurant, Road, Service, Sight, Stay
+from ..travel.request import flattened
 from ..travel.resolve import destination_cities
 
 RECORDS = {"stays": Stay, "restaurants": Restaurant, "sights": Sight, "roads": Road, "services": Service}
@@ -29,8 +30,7 @@ class Case:
         return Checker(self.catalogue).check(self.request, self.plan)
 
     def __repr__(self) -> str:
-        fields = self.request.fields()
-        stated = fields | fields.pop("local_constraint") | fields.pop("requirements") | {"date": fields["date"][0]}
+        stated = flattened(self.request.fields()) | {"date": self.request.date[0]}
         lines = [
             ", ".join(
                 f"{name}={value}" for name, value in stated.items() if value is not None and not isinstance(value, dict)

@@ -120,6 +120,19 @@ def test_a_spreadsheet_of_queries(cli, tmp_path):
     ) and "row 6, column 'Date'" in bad["message"]
 
 
+def test_any_field_may_be_a_column_and_check_reads_a_row_as_batch_does(cli, lines, tmp_path):
+    (tmp_path / "q.csv").write_text(
+        "org,dest,date,days,people,cuisine,must see,mood\n"
+        'Chicago,Austin,2027-03-12,3,4,"Thai, Greek",Texas State Capitol,calm\n'
+    )
+    assert "'mood'" in cli("batch", "q.csv", "--out", "out.jsonl", *NO_MODEL).stderr
+    [trip] = read_lines(tmp_path / "out.jsonl")
+    assert (trip["people_number"], trip["local_constraint"]["cuisine"]) == (4, ["Thai", "Greek"])
+    assert trip["requirements"] == {"must_see": ["Texas State Capitol"]}
+    tight = lines("tight.jsonl", [{"query": "Four of us from Chicago to Austin, March 12-14 2027", "budget": 100}])
+    assert "budget" in cli("check", tight, "out.jsonl", code=1).stdout
+
+
 def test_an_interrupted_batch_resumes_and_another_run_loses_nothing(cli, lines, tmp_path):
     queries, out = lines("queries.jsonl", [{"query": TEXT}] * 40), tmp_path / "out.jsonl"
     process = subprocess.Popen(

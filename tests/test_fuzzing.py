@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from procurement import office
 
 from planloom.constraints import Problem, ProblemError
-from planloom.travel import Checker, InputError, Planner, Request, Trip
+from planloom.travel import Checker, InputError, Planner, Trip
 from planloom.travel.catalogues import inspect_catalogue, read_reference
 from planloom.travel.catalogues.template import EXAMPLE_REQUEST, TEMPLATE
 from planloom.travel.queries import read_queries
@@ -69,7 +69,7 @@ def test_a_file_of_queries(tmp_path, text):
     (tmp_path / "q.csv").write_text(text, encoding="utf-8")
     with suppress(InputError):
         for query in read_queries(tmp_path / "q.csv"):
-            assert query.fault or Request.of(query.fields).days >= 1
+            assert query.fault or query.request.days >= 1
 
 
 @fuzzing

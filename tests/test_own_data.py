@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from planloom.constraints import Filter, Guard, Rule, Test
-from planloom.travel import Checker, InputError, Planner, cells
+from planloom.travel import Checker, InputError, Planner, cells, load_catalogue
 from planloom.travel.catalogues import inspect_catalogue
 from planloom.travel.catalogues.template import EXAMPLE_REQUEST, TEMPLATE, write_template
 
@@ -111,6 +111,10 @@ def test_a_workbook_with_typed_cells_gives_the_same_plan(folder, tmp_path_factor
         (edited("stays", ",110,", ",1.2k,"), "not a number"),
         (edited("stays", ",110,", ",,"), "row 2.*required"),
         (edited("stays", ",110,", ",£110,"), "in GBP, but other prices are in EUR"),
+        (edited("stays", "price (EUR)", "price per person"), "one night of one booking"),
+        (edited("stays", "price (EUR)", "price (EUR/week)"), "one night of one booking"),
+        (edited("stays", "no pets", "pets stay free"), "unclear"),
+        (edited("stays", ",entire,", ",house share,"), "not one of entire"),
         (edited("stays", "no pets", "keine Tiere"), "row 4, column 'house rules'.*unclear"),
         (edited("restaurants", "Cafe,Lyon", "Cafe,Lyons"), "row 3, column 'city': is 'Lyons' meant to be 'Lyon'"),
         (edited("restaurants", '"Bakery, Cafe",4.5,', "Bakery, Cafe,4.5,good"), "row 2: more cells than headers"),
@@ -141,6 +145,19 @@ def test_an_unknown_keeps_its_row_but_meets_no_requirement(folder):
     assert planned(data).valid
     for field, value in ("house_rule", "pets"), ("room_type", "not shared room"), ("stay_rating", 1):
         assert planned(data, **{field: value}).conflict == (field,)
+
+
+def test_each_cell_is_read_in_its_own_terms(folder):
+    stays = "name,city,price,room type,house rules,rating\n"
+    stays += "A,Lyon,9,single bed in dorm,no smoking but pets welcome,4.8/5\nB,Lyon,9,,dogs welcome at no charge,8/10\n"
+    roads = "from,to,mode,price,duration,distance (miles)\nParis,Lyon,taxi,500,9:00,100\nParis,Lyon,car,85,4:30,100\n"
+    data = folder(stays=stays, transport=roads)
+    first, second = load_catalogue(data).stays["Lyon"]
+    assert (first.room_type, first.forbids, first.rating) == ("Shared room", ("smoking",), 4.8)
+    assert (second.forbids, second.rating) == ((), 4)
+    assert round(load_catalogue(data).roads["Lyon", "Paris"].km) == 161
+    for mode, minutes in ("taxi", 540), ("self-driving", 270):
+        assert next(planned(data, only_transport=mode, budget=None).items()).minutes == minutes
 
 
 def test_an_unknown_price_is_reported(folder):

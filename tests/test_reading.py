@@ -48,6 +48,14 @@ def reading(text, **given):
             TRIP + "The beagle is coming, and we want a place to ourselves.",
             {"house_rule": "pets", "room_type": "entire room"},
         ),
+        (TRIP + "I have to be at work on Tuesday, and we get paid today.", {"days": 5}),
+        ("Not California. Two cities in Texas from Chicago, March 12-16.", {"dest": "Texas"}),
+        (TRIP + "Two of us plus my parents.", {"people_number": 4}),
+        (TRIP + "2 adults and my mother.", {"people_number": 3}),
+        (TRIP + "4 people, my wife and two kids.", {"people_number": 4}),
+        (TRIP + "At most $150 a night in Austin.", {"night_cap": 150, "nights": None, "budget": None}),
+        (TRIP + "Budget $1 million. My zip code is 60614.", {"budget": 10**6}),
+        (TRIP + "Nothing under 4 stars.", {"stay_rating": 4}),
         (TRIP + "We don't smoke, and no pets with us.", {"house_rule": None}),
         (
             TRIP + "No seafood, pizza or BBQ, but we love Thai.",
@@ -67,6 +75,50 @@ def test_loose_language(text, expected):
     found = reading(text)
     assert {name: plain_fields(found.request).get(name) for name in expected} == expected
     assert not found.not_enforced
+
+
+@pytest.mark.parametrize(
+    ("sentence", "field", "value"),
+    [
+        ("$2,000 not including flights.", "transportation", None),
+        ("No flights longer than 3 hours.", "transportation", None),
+        ("No driving at night.", "transportation", None),
+        ("Flights under 3 hours and no driving.", "longest_drive", None),
+        ("Flights under $200 each way.", "transport_cap", None),
+        ("No 5 star hotels.", "stay_rating", None),
+        ("No more than 3 stars.", "stay_rating", None),
+        ("At least $200 a night.", "night_cap", None),
+        ("Max $15 per lunch and max $60 per dinner.", "meal_cap", 60),
+        ("Return after 5pm.", "earliest_departure", None),
+        ("We are returning to Boston.", "visiting_city_number", 1),
+        ("A hotel with no pets, please.", "house_rule", None),
+        ("Thai food every night.", "cuisine", ["Thai"]),
+        ("See the Texas State Capitol on day 2.", "must_see", ["Texas State Capitol"]),
+    ],
+)
+def test_what_no_field_holds_is_reported_and_not_bent_into_another_rule(sentence, field, value):
+    found = reading(TRIP + sentence)
+    assert found.not_enforced and plain_fields(found.request).get(field) == value
+
+
+@pytest.mark.parametrize("where", ["Austin or Dallas", "two cities in Texas and California"])
+def test_a_choice_of_destinations_is_asked_about(where):
+    with pytest.raises(UnclearRequest, match="could go to"):
+        reading(f"From Chicago to {where}, March 12-18.")
+
+
+def test_a_given_destination_replaces_the_texts_cities():
+    wants = reading("From Denver to Austin and Dallas, March 12-16.", dest="California").request
+    assert (wants.dest, wants.visiting_city_number, wants.get("cities")) == ("California", 2, ())
+    assert (reading(TRIP, cities="Dallas").request.dest, reading(TRIP, cities=None).request.dest) == (
+        "Dallas",
+        "Austin",
+    )
+
+
+def test_a_pick_to_keep_must_name_a_choice():
+    with pytest.raises(InputError, match=r"day2\.dinner"):
+        reading(TRIP, keep={"day2.diner": "Somewhere, Austin"})
 
 
 def test_a_number_of_rooms_is_not_the_party():

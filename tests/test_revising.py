@@ -61,6 +61,7 @@ def test_earlier_requirements_stay_in_force_until_withdrawn():
     ("sentence", "field", "value"),
     [
         ("Add a day.", "days", 6),
+        ("Come back a day later.", "days", 6),
         ("Make it 4 days.", "days", 4),
         ("We come back on March 18.", "days", 7),
         ("My sister is joining us.", "people_number", 3),
@@ -74,6 +75,20 @@ def test_earlier_requirements_stay_in_force_until_withdrawn():
 def test_a_sentence_changes_its_field(sentence, field, value):
     trip = revised(sentence)
     assert trip.valid and trip.request.get(field) == value and not trip.not_enforced
+
+
+def test_an_unenforced_requirement_can_be_taken_back():
+    assert revised("We need a pool.").not_enforced and not revised("We need a pool.", "Forget the pool.").not_enforced
+
+
+def test_kept_picks_end_with_their_days():
+    trip = revised("Keep the hotel.", "Make it 4 days.")
+    assert trip.request.get("keep") and "day4.bed" not in trip.request.get("keep")
+
+
+def test_only_revisions_share_a_trips_calendar_events():
+    other = PLANNER.plan(FIRST.query, budget=5000)
+    assert revised("Add a day.", "We are three now.").lineage == FIRST.lineage != other.lineage
 
 
 def test_a_new_dislike_takes_effect():

@@ -5,7 +5,7 @@ from shutil import copyfile
 import pytest
 from common import DATABASE, TRAVELPLANNER, fault, tool
 
-from planloom.travel import Checker, Planner, Request, load_catalogue
+from planloom.travel import Checker, Planner, load_catalogue
 from planloom.travel.catalogues import read_reference, travelplanner
 from planloom.travel.queries import read_queries
 
@@ -38,7 +38,7 @@ def test_both_forms_of_reference_information_give_one_catalogue(cases):
     printed = [query for split in ("train", "validation") for query in read_queries(TRAVELPLANNER / f"{split}.csv")]
     for query, case in zip(printed, cases, strict=True):
         one, other = read_reference(query.row["reference_information"]), read_reference(case.reference)
-        assert (query.idx, Request.of(query.fields)) == (case.row["idx"], case.request)
+        assert (query.idx, query.request) == (case.row["idx"], case.request)
         assert (one.stays, one.restaurants, one.roads, one.cities) == (
             other.stays,
             other.restaurants,

@@ -135,7 +135,7 @@ def _from_queries(file: Path, catalogue: Catalogue) -> Iterator[tuple[Request, C
                 f"{file}, query {query.idx}: {query.fault or 'training needs its fields, not its text alone.'}"
             )
         information = query.row.get("reference_information")
-        yield Request.of(query.fields), read_reference(information) if information else catalogue
+        yield query.request, read_reference(information) if information else catalogue
 
 
 def recorded(

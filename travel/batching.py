@@ -23,9 +23,9 @@ from ..llm import ModelError, cache_folder
 from .catalogues import read_reference
 from .errors import InputError
 from .options import Options
+from .phrases import joined
 from .planner import Planner
 from .queries import Query, read_queries
-from .request import Request
 from .trip import Trip
 
 log = logging.getLogger(__name__)
@@ -61,6 +61,10 @@ def batch(
     ):
         raise InputError(f"The output would overwrite {out}, which is an input.")
     rows = read_queries(Path(queries), Path(reference) if reference else None)
+    if unread := dict.fromkeys(name for row in rows for name in row.unread):
+        log.warning(
+            "%s: no field of a request is named %s, so it is not read.", queries, joined(map(repr, unread), "or")
+        )
     settings = replace(settings, data=settings.data and str(Path(settings.data).expanduser().resolve()))
     run = json.dumps([asdict(replace(settings, threads=None)), from_text], default=str)
     keys = [
@@ -114,7 +118,7 @@ def _finished(out: Path, keys: set[str]) -> dict[str, str]:
             ours |= {stored["run"]: (stored["status"], line)} if stored["run"] in keys else {}
         except (ValueError, KeyError, TypeError, RecursionError):
             continue
-    started_by_us = b'{"format_version":'.startswith(cut_short[:18]) and b"\n" not in cut_short
+    started_by_us = b'{"format_version":'.startswith(cut_short[:18])
     if len(ours) < len(lines) or not started_by_us:
         backup = next(path for number in count(1) if not (path := out.with_name(f"{out.name}.{number}.bak")).exists())
         out.rename(backup)
@@ -154,9 +158,9 @@ def plan_row(options: Options, query: Query, from_text: bool) -> dict[str, Any]:
         if options.data is None and (information := query.row.get("reference_information")):
             catalogue = read_reference(information)
         if from_text or not query.is_structured:
-            trip = planner.plan(query.text, catalogue=catalogue, **({} if from_text else _plain(query.fields)))
+            trip = planner.plan(query.text, catalogue=catalogue, **({} if from_text else query.fields))
         else:
-            trip = planner.plan(Request.of(query.fields), catalogue=catalogue)
+            trip = planner.plan(query.request, catalogue=catalogue)
             earlier = query.row.get("not_enforced")
             trip = trip.but(
                 not_enforced=tuple(
@@ -172,13 +176,3 @@ def plan_row(options: Options, query: Query, from_text: bool) -> dict[str, Any]:
     return trip.but(idx=query.idx, query=query.text).to_dict() | (
         {"level": query.row["level"]} if query.row.get("level") else {}
     )
-
-
-def _plain(fields: dict[str, Any]) -> dict[str, Any]:
-    """Fields by their plain names."""
-    parts = [fields.pop(name, {}) for name in ("local_constraint", "requirements")]
-    if not all(isinstance(part, dict) for part in parts):
-        raise InputError("Bad request: local_constraint and requirements must be objects.")
-    return fields | {
-        name.replace(" ", "_"): value for part in parts for name, value in part.items() if value is not None
-    }

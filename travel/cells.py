@@ -1,11 +1,15 @@
 """Numbers, dates, times and lists, as people type them into cells. What is ambiguous is refused."""
 
+import ast
 import datetime as dt
+import json
 import re
 import string
 import unicodedata
+from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
+from typing import Any
 
 from ..constraints import scaled
 
@@ -119,6 +123,14 @@ def duration(text: str) -> int:
 
 def listed(text: str) -> tuple[str, ...]:
     return tuple(part.strip() for part in re.split(r"[,;|\n、，]", text) if part.strip())
+
+
+def literal(text: str) -> Any:
+    """A value written as JSON or as a Python literal, as TravelPlanner's cells are. Nothing is executed."""
+    for parse in json.loads, ast.literal_eval:
+        with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
+            return parse(text.strip())
+    raise ValueError(f"{text[:40]!r} is neither JSON nor a Python literal")
 
 
 def weekdays(text: str) -> tuple[int, ...]:

@@ -127,14 +127,13 @@ class Offer:
         return self.services.get((day, start, end), []) + self.road_legs(start, end)
 
     def _road_rows(self, road: Road, earliest: str | None) -> list[Row]:
-        departures = drive_departures(road.minutes)
-        if earliest and clock(earliest) not in departures and clock(earliest) + road.minutes <= 30 * 60:
-            departures.append(clock(earliest))
-        return [
-            rows.road_row(road, mode, fare, departs, self.party, SENSIBLE)
-            for mode, fare in rows.road_fares(road)
-            for departs in departures
-        ]
+        found = []
+        for mode, fare in rows.road_fares(road):
+            departures = drive_departures(minutes := road.minutes_by(mode))
+            if earliest and clock(earliest) not in departures and clock(earliest) + minutes <= 30 * 60:
+                departures.append(clock(earliest))
+            found += [rows.road_row(road, mode, fare, departs, self.party, SENSIBLE) for departs in departures]
+        return found
 
     def _table(self, kind: str, city: str) -> Table:
         places = usable_places(self.catalogue, kind, city)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from .cells import MINOR_UNITS
 
 SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "CNY": "¥", "INR": "₹"}
+JOINERS = "\u200c\u200d"  # Invisible, but part of the spelling in Persian and Indic scripts, and of emoji.
 
 
 def joined(items: Iterable[str], word: str = "and") -> str:
@@ -33,4 +34,4 @@ def dated(date: dt.date) -> str:
 
 def one_line(text: str) -> str:
     """Catalogue or user text without line breaks or terminal control characters."""
-    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+    return " ".join("".join(letter if letter.isprintable() or letter in JOINERS else " " for letter in text).split())

@@ -98,7 +98,7 @@ class Planner:
         given
             Fields of the request by their plain names, such as `budget=2000`. They override the text.
         """
-        catalogue, began = catalogue or self.catalogue, self._clock()
+        catalogue, began = catalogue or self.catalogue, self._start_clock()
         if isinstance(request, str):
             reading = read(request, catalogue, given, today, lambda: self.model)
         else:
@@ -143,7 +143,7 @@ class Planner:
         **given: Any,
     ) -> Trip:
         """The valid plan that meets a new sentence, and all that was asked before, with the fewest changes."""
-        catalogue, began = catalogue or self.catalogue, self._clock()
+        catalogue, began = catalogue or self.catalogue, self._start_clock()
         if earlier.request is None:
             raise InputError(f"That plan has no request to revise: {earlier.message}")
         if earlier.catalogue != catalogue.name and not (
@@ -163,13 +163,19 @@ class Planner:
                 changes=changes_between(earlier, trip), cost_difference=major(round(100 * (trip.cost - earlier.cost)))
             )
         return trip.but(
-            idx=earlier.idx, query=f"{earlier.query}\n{text}".strip(), seconds=round(self._clock() - began, 4)
+            idx=earlier.idx,
+            revises=earlier.lineage,
+            query=f"{earlier.query}\n{text}".strip(),
+            seconds=round(self._clock() - began, 4),
         )
 
     def _clock(self) -> float:
         """Seconds, less those spent on loading."""
-        load_solver(self.options.solver)
         return perf_counter() - self._loading
+
+    def _start_clock(self) -> float:
+        load_solver(self.options.solver)  # First, so that its import is not timed.
+        return self._clock()
 
     def _answer(
         self, reading: Reading, catalogue: Catalogue, goal: Goal, cancel: Event | None, earlier: Trip | None = None

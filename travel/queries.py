@@ -3,18 +3,21 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .catalogues.reference import literal
+from .cells import literal
 from .errors import InputError
-from .request import Request
+from .request import HOME_OF, Request, flattened, nested
 from .tabular import Columns, Record, parse_csv, read_text
+from .typed_fields import field_value
 
-OTHER_FIELDS = ("idx", "query", "level", "reference_information")
-COLUMNS = Columns(
-    dict.fromkeys((*Request.model_fields, *OTHER_FIELDS), ()) | {"org": ("origin",), "dest": ("destination",)}, ()
-)
+# A saved trip is a row too, and its `rules` are only names.
+FIELDS = tuple(name for name in HOME_OF if name != "rules")
+OTHER_COLUMNS = ("idx", "query", "level", "reference_information", "annotated_plan")
+ALIASES = {"org": ("origin",), "dest": ("destination",), "people_number": ("people", "travellers", "party size")}
+COLUMNS = Columns(dict.fromkeys((*FIELDS, *OTHER_COLUMNS), ()) | ALIASES, ())
 
 
 class Query(NamedTuple):
@@ -30,19 +33,33 @@ class Query(NamedTuple):
 
     @property
     def fields(self) -> dict[str, Any]:
-        """The structured fields that the row fills."""
-        filled = {name: self.row[name] for name in Request.model_fields if self.row.get(name) not in (None, "")}
+        """The request's fields that the row fills, by their plain names."""
+        filled = {name: self.row[name] for name in FIELDS if self.row.get(name) not in (None, "")}
         try:
-            return {
+            parsed = {
                 name: literal(value) if isinstance(value, str) and value[0] in "[{" else value
                 for name, value in filled.items()
             }
         except ValueError as error:
             raise InputError(f"Bad request: {error}.") from None
+        return {name: value for name, value in flattened(parsed).items() if value is not None}
 
     @property
     def is_structured(self) -> bool:
+        """If not, the request is the text, with `fields` overriding it."""
         return not self.text or {"dest", "date"} <= self.fields.keys()
+
+    @property
+    def request(self) -> Request:
+        """Of a structured row."""
+        return Request.of(nested(self.fields))
+
+    @property
+    def unread(self) -> list[str]:
+        """The filled columns that mean nothing here, any of which could be a requirement."""
+        known = (*FIELDS, *OTHER_COLUMNS, "plan")
+        filled = (name for name, cell in self.row.items() if cell not in (None, ""))
+        return [] if "format_version" in self.row else [name for name in filled if name not in known]
 
 
 def index_of(row: Any, position: int) -> int | str:
@@ -108,11 +125,12 @@ def _csv_rows(text: str, path: Path) -> Iterator[tuple[dict[str, Any], str]]:
             else [date(one).isoformat() for one in re.split(r"\s*;\s*|(?<=\d{4}-\d\d-\d\d),\s*", cell)]
         )
 
+    parsers: dict[str, Any] = {name: partial(field_value, name, decimal_mark=sheet.decimal_mark) for name in FIELDS}
+    parsers |= {"date": dates} | dict.fromkeys(("days", "people_number", "visiting_city_number"), sheet.whole)
+    others = {at: header.strip() for at, header in enumerate(sheet.header) if at not in sheet.positions.values()}
+
     def cleaned(record: Record) -> dict[str, Any]:
-        parsers = {"budget": sheet.number, "date": dates} | dict.fromkeys(
-            ("days", "people_number", "visiting_city_number"), sheet.whole
-        )
-        return {
+        return {others[at]: cell.strip() for at, cell in enumerate(record.values) if others.get(at)} | {
             name: record.optional(name, parsers[name]) if name in parsers else record.text(name)
             for name in sheet.positions
         }

@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from ..constraints import Rule
-from .errors import invalid
+from .choices import choices_for
+from .errors import InputError, invalid
 
 MOST_DAYS, MOST_CITIES, MOST_PEOPLE, MOST_LISTED, MOST_WISHES = 90, 20, 1000, 100, 8
 
@@ -155,7 +156,11 @@ class Request(_Fields):
         fields = self.fields()
         if "days" in changes:
             fields["date"] = fields["date"][:1]
-        return self.of(nested(changes, fields))
+        request = self.of(nested(changes, fields))
+        gone = set(choices_for(self.days).everything) - set(choices_for(request.days).everything)
+        if gone.isdisjoint(kept := request.requirements.keep):
+            return request
+        return request.changed(keep={name: place for name, place in kept.items() if name not in gone})
 
     @property
     def home(self) -> str:
@@ -175,6 +180,15 @@ HOME_OF = (
     | dict.fromkeys(LocalConstraint.model_fields, "local_constraint")
     | dict.fromkeys(Requirements.model_fields, "requirements")
 )
+
+
+def flattened(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """A request's fields by their plain names."""
+    plain = dict(fields)
+    parts = [plain.pop(name, None) or {} for name in ("local_constraint", "requirements")]
+    if not all(isinstance(part, Mapping) for part in parts):
+        raise InputError("Bad request: local_constraint and requirements must be objects.")
+    return plain | {name.replace(" ", "_"): value for part in parts for name, value in part.items()}
 
 
 def nested(plain: Mapping[str, Any], base: Mapping[str, Any] | None = None) -> dict[str, Any]:

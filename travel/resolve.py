@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from .catalogues import Catalogue
 from .cells import folded
+from .choices import choices_for
 from .errors import InputError, UnclearRequest, did_you_mean, near_matches
 from .request import Request
 
@@ -27,6 +28,8 @@ def resolved(request: Request, catalogue: Catalogue) -> Request:
     if changes := {field: value for field, value in changes.items() if value != request.get(field)}:
         request = request.changed(**changes)
     stops, wants = request.visiting_city_number, request.requirements
+    if unknown := sorted(wants.keep.keys() - set(names := choices_for(request.days).everything)):
+        raise InputError(f"keep: this trip has no {unknown[0]!r}.{did_you_mean(near_matches(unknown[0], names))}")
     if len(wants.cities) > stops:
         raise InputError(f"{len(wants.cities)} cities are named, but visiting_city_number is {stops}.")
     if request.dest == request.org and stops == 1 and request.travels_out:

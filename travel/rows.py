@@ -51,10 +51,14 @@ def _unit(catalogue: Catalogue) -> int:
     return MINOR_UNITS * 10 ** max(floor(log10(median(prices) / MINOR_UNITS / 12)), 0)
 
 
+def place_id(place: Stay | Restaurant | Sight) -> str:
+    return f"{place.name}, {place.city}"
+
+
 def _place(place: Stay | Restaurant | Sight) -> Row:
     return {
         **place.extras,
-        "id": f"{place.name}, {place.city}",
+        "id": place_id(place),
         "name": place.name,
         "city": place.city,
         "price": place.price,
@@ -127,7 +131,8 @@ def road_fares(road: Road) -> list[tuple[str, int]]:
 
 
 def road_row(road: Road, mode: str, fare: int, departs: int, party: Party, hours: Hours) -> Row:
-    arrives = departs + road.minutes
+    minutes = road.minutes_by(mode)
+    arrives = departs + minutes
     return {
         "id": f"{mode} {road.start} to {road.end} {spelled(departs)}",
         "name": f"{mode} at {spelled(departs)}",
@@ -135,12 +140,10 @@ def road_row(road: Road, mode: str, fare: int, departs: int, party: Party, hours
         **_journey(mode, road.start, road.end, departs, arrives, hours),
         "departs": departs,
         "arrives": arrives,
-        "minutes": road.minutes,
-        "drive_minutes": road.minutes,
+        "minutes": minutes,
+        "drive_minutes": minutes,
         "km": None if road.km is None else scaled(road.km),
-        **party.pays(
-            fare * ceil(party.people / SEATS[mode]), score.journey_points(mode, departs, arrives, road.minutes)
-        ),
+        **party.pays(fare * ceil(party.people / SEATS[mode]), score.journey_points(mode, departs, arrives, minutes)),
     }
 
 

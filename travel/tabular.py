@@ -1,6 +1,7 @@
 """Tables as people save them: any separator, a title above the header, empty rows, headers in other words."""
 
 import csv
+import datetime as dt
 import io
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -134,7 +135,7 @@ class Sheet:
     def whole(self, text: str) -> int:
         return cells.whole(text, self.decimal_mark)
 
-    def dates(self, column: str) -> Callable[[str], "cells.dt.date"]:
+    def dates(self, column: str) -> Callable[[str], dt.date]:
         """A parser for a column of dates, which takes the order of day and month from those that show it."""
         pairs = [
             (int(a), int(b))

@@ -3,6 +3,7 @@
 import datetime as dt
 import json
 from collections.abc import Iterator, Mapping
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -111,6 +112,7 @@ class Trip(_Part):
     status: Literal["optimal", "feasible", "infeasible", "not_found", "error"]
     message: str = ""
     label: str = ""
+    revises: str = ""
     understood: tuple[Understood, ...] = ()
     assumptions: tuple[str, ...] = ()
     not_enforced: tuple[str, ...] = ()
@@ -150,6 +152,11 @@ class Trip(_Part):
         """Of the choices that had three or more options, the share that stands as the model proposed it."""
         credited = [item.by for item in self.items() if item.by]
         return round(credited.count("model") / len(credited), 4) if credited else 0.0
+
+    @property
+    def lineage(self) -> str:
+        """What a trip shares with its revisions, and with no other trip."""
+        return self.revises or sha256(json.dumps(self.request and self.request.fields()).encode()).hexdigest()[:16]
 
     def items(self) -> Iterator[Item]:
         return (item for day in self.itinerary for item in day.items)

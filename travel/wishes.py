@@ -1,10 +1,7 @@
 """How well places suit wishes that no column holds: by the model's scores, and by the wishes' own words."""
 
-import json
-import sqlite3
 from collections.abc import Iterable, Sequence
-from contextlib import closing, suppress
-from hashlib import sha256
+from contextlib import suppress
 from itertools import islice
 from random import Random
 from statistics import median
@@ -12,7 +9,8 @@ from statistics import median
 import numpy as np
 
 from ..engine import SearchLimit
-from ..llm import Ask, LanguageModel, Message, Prompt, ScoringModel, cache_folder
+from ..llm import Ask, LanguageModel, Message, Prompt, ScoringModel
+from ..llm.kept_scores import kept_scores
 from . import score
 from .catalogues import Catalogue
 from .catalogues.records import Place
@@ -21,6 +19,7 @@ from .phrases import one_line
 from .reading.lexicon import content_words, subject_of
 from .request import Request
 from .routes import routes
+from .rows import place_id
 from .space import Space
 
 NO_WISH = "I am visiting for a few days."
@@ -49,7 +48,7 @@ def likings(
         served_in = dict.fromkeys(cities, 0)
         for position in np.argsort(-found, kind="stable")[: np.count_nonzero(found > 0)].tolist():
             place, affinity = places[position], float(found[position])
-            key = f"{place.name}, {place.city}"
+            key = place_id(place)
             points[key] = points.get(key, 0) + affinity * (
                 score.WISH_MET if liked else -score.DISLIKE * (affinity >= SERVES)
             )
@@ -114,27 +113,5 @@ def _by_model(wish: str, kind: str, texts: list[str], model: LanguageModel) -> n
         yes = np.array(answers) == 1
         return (yes - yes.mean()) * STRONGEST
     names = [f" {text}" for text in texts]
-    lift = np.array(model.score(_prompt(wish, kind), names)) - _usual_scores(model, _prompt(NO_WISH, kind), names)
+    lift = np.array(model.score(_prompt(wish, kind), names)) - kept_scores(model, _prompt(NO_WISH, kind), names)
     return (lift - median(lift)) / max(lift.std(), 1e-6)
-
-
-def _usual_scores(model: ScoringModel, prompt: Prompt, names: list[str]) -> list[float]:
-    """Scores without a wish depend on no request, so they are kept on disk. A cache that fails is done without."""
-    keys = [sha256(json.dumps([model.identity, prompt, name]).encode()).digest() for name in names]
-    known: dict[bytes, float] = {}
-    with suppress(sqlite3.Error, OSError), closing(_database()) as database:
-        known = {
-            key: row[0] for key in keys for row in database.execute("SELECT score FROM scores WHERE key = ?", (key,))
-        }
-    if new := {key: name for key, name in zip(keys, names, strict=True) if key not in known}:
-        known |= zip(new, model.score(prompt, list(new.values())), strict=True)
-        with suppress(sqlite3.Error, OSError), closing(_database()) as database, database:
-            database.executemany("INSERT OR REPLACE INTO scores VALUES (?, ?)", [(key, known[key]) for key in new])
-    return [known[key] for key in keys]
-
-
-def _database() -> sqlite3.Connection:
-    cache_folder().mkdir(parents=True, exist_ok=True)
-    database = sqlite3.connect(cache_folder() / "scores.sqlite")
-    database.execute("CREATE TABLE IF NOT EXISTS scores (key BLOB PRIMARY KEY, score REAL)")
-    return database

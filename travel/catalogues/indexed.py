@@ -9,7 +9,6 @@ from pathlib import Path
 import polars as pl
 from filelock import FileLock
 
-from .. import cells
 from ..errors import InputError
 from ..files import replacing
 from ..tabular import Columns, Sheet, parse_csv
@@ -106,7 +105,7 @@ class IndexedTimetable:
             cities = sorted(
                 {city for column in (self._start, self._end) for city in table[column].unique().drop_nulls()}
             )
-            span = [str(edge(days.values(), default=cells.dt.date.min)) for edge in (min, max)]
+            span = [str(edge(days.values(), default=dt.date.min)) for edge in (min, max)]
             summary = {"version": self._version, "separator": head.separator, "cities": cities, "dates": span}
             ordered = table.drop_nulls("day").sort("day").lazy().with_columns(pl.col(pl.Categorical).cast(pl.String))
             with replacing(self._file) as unfinished:

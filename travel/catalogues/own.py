@@ -32,6 +32,8 @@ class OwnCatalogue:
         self.warnings: list[str] = []
         self.catalogue: Catalogue | None = None
         self._sheets = find_sheets(path, self.problems, self.warnings)
+        for kind, sheet in self._sheets.items():
+            self._noting(form.vet_price, kind, sheet)
         self._spelling = self._city_spellings()
         self._extras = {kind: self._extra_columns(sheet) for kind, sheet in self._sheets.items()}
         self._out_of = {kind: self._rating_scale(sheet) for kind, sheet in self._sheets.items()}
@@ -87,9 +89,10 @@ class OwnCatalogue:
 
     def _common(self, kind: str, row: Record) -> dict[str, Any]:
         def rating(text: str) -> float | None:
-            if not 0 <= (value := row.sheet.number(re.split(r"/|\*|★| star", text)[0].strip())) <= 10:
+            out_of = int(own[1]) if (own := re.search(r"/ ?(5|10)\b", text)) else self._out_of[kind]
+            if not 0 <= (value := row.sheet.number(re.split(r"/|\*|★| star", text)[0].strip())) <= out_of:
                 raise ValueError(f"{text!r} is not a rating out of 5 or 10")
-            return value * 5 / self._out_of[kind] or None
+            return value * 5 / out_of or None
 
         def name(text: str) -> str:
             # In a plan's submission form, a semicolon separates the sights of a day.
@@ -151,7 +154,10 @@ class OwnCatalogue:
         if start and start == end:
             self.problems.append(str(row.fault("to", "a journey must lead to another city")))
         if mode in ("self-driving", "taxi"):
-            minutes, km = self._needed(row, "duration", form.duration(sheet)), self._given(row, "km", sheet.number)
+            minutes, km = (
+                self._needed(row, "duration", form.duration(sheet)),
+                self._given(row, "km", form.distance(sheet)),
+            )
             if unused := [
                 column
                 for column in ("date", "weekdays", "departs")
@@ -286,7 +292,8 @@ def _both_ways(roads: list[Road]) -> list[Road]:
     merged: dict[tuple[str, str], Road] = {}
     for road in [*roads, *(road._replace(start=road.end, end=road.start) for road in roads)]:
         first = merged.setdefault((road.start, road.end), road)
-        merged[road.start, road.end] = first._replace(
-            **{fare: getattr(road, fare) for fare in ("car_fare", "taxi_fare") if getattr(first, fare) is None}
+        car, taxi = first if first.car_fare is not None else road, first if first.taxi_fare is not None else road
+        merged[road.start, road.end] = (taxi if car.car_fare is None else car)._replace(
+            taxi_fare=taxi.taxi_fare, taxi_minutes=taxi.minutes_by("taxi")
         )
     return list(merged.values())

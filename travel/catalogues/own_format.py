@@ -7,6 +7,7 @@ from typing import Any
 
 from ...constraints import scaled
 from .. import cells
+from ..errors import InputError
 from ..phrases import SYMBOLS
 from ..tabular import Columns, Sheet
 from .records import ENTIRE, PRIVATE, SHARED
@@ -63,7 +64,7 @@ TABLES = {
         departs="departure, departure time, depart, dep, leaves, dep time",
         arrives="arrival, arrival time, arrive, arr, arr time",
         duration="travel time, time, minutes, hours",
-        km="distance, kilometres, kilometers",
+        km="distance, kilometres, kilometers, miles",
         number="no, service, flight number, train number, line",
         date="departure date, travel date",
         weekdays="days, runs, runs on, day, weekday, operating days",
@@ -102,6 +103,18 @@ NEEDS = {
     "visitors": "visitors?|guests?",
     "children under 10": "child\\w*|kids?|adults only",
 }
+REFUSED = (
+    r"\b(?:no(?! (?:extra|additional|charge|fee|cost|problem))|non|not|forbidden|prohibited|banned|only"
+    r"|(?:pet|dog|animal|smoke|party|child|kid) free)\b"
+)
+# What each table's price is for, and the words of a header that say otherwise.
+PRICED_FOR = {
+    "stays": ("one night of one booking", "(?:per|a) (?:person|head|guest|week|month|stay)|pp|pppn|weekly|monthly"),
+    "restaurants": ("one person", "(?:per|for) (?:two|2|couple|group|table|family)"),
+    "sights": ("one person", "(?:per|for) (?:two|2|couple|group|family)"),
+    "transport": ("one direction", "return|round trip|per (?:km|mile|hour|day)"),
+}
+KM_A_MILE = 1.609344
 YES_AND_NO = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 
 
@@ -113,19 +126,22 @@ def mode(text: str) -> str:
 
 def room_type(text: str) -> str:
     plain = cells.folded(text)
-    if found := [name for name in (SHARED, PRIVATE, ENTIRE) if re.match(f"(?:{ROOMS[name]})", plain)]:
-        return found[0]
+    found = ["dorm" in plain and SHARED, *(name for name, words in ROOMS.items() if re.match(words, plain))]
+    # A "house share" could be a room of one's own, or not.
+    if any(found) and not re.search(r"\bshare\b", plain):
+        return next(filter(None, found))
     raise ValueError(f"{text!r} is not one of entire, private and shared")
 
 
 def forbidden(text: str) -> tuple[str, ...]:
     """What a listing forbids, from "no pets; no smoking", "pets allowed" or "none"."""
     found = []
-    for part in map(cells.folded, re.split(r"[,;&|\n]|\. |\band\b", text.casefold())):
+    for part in map(cells.folded, re.split(r"[,;&|\n]|\. |\b(?:and|but)\b", text.casefold())):
         needs = [need for need, words in NEEDS.items() if re.search(rf"\b(?:{words})\b", part)]
-        refused = re.search(r"\b(?:no|non|not|forbidden|prohibited|banned|free|only)\b", part)
+        refused = re.search(REFUSED, part)
         allowed = re.search(r"\b(?:allowed|welcome|ok|okay|friendly|yes|permitted)\b", part)
-        if part not in ("", "none", "no rules", "no restrictions") and not (needs and (refused or allowed)):
+        mixed = refused and allowed and len(needs) > 1 and not re.search(r"\bn?or\b", part)
+        if part not in ("", "none", "no rules", "no restrictions") and (mixed or not needs or not (refused or allowed)):
             raise ValueError(
                 f"{part!r} is unclear; write `none`, or `no` with pets, smoking, parties, visitors or children"
             )
@@ -147,9 +163,24 @@ def degrees(limit: int) -> Callable[[str], float]:
     return parse
 
 
+def _header(sheet: Sheet, column: str) -> str:
+    return sheet.header[sheet.positions[column]] if column in sheet.positions else ""
+
+
+def vet_price(kind: str, sheet: Sheet) -> None:
+    header = _header(sheet, "price")
+    if header and re.search(rf"\b(?:{PRICED_FOR[kind][1]})\b", cells.folded(header.replace("/", " per "))):
+        raise InputError(f"{sheet.source}, column {header!r}: give the price of {PRICED_FOR[kind][0]}.")
+
+
+def distance(sheet: Sheet) -> Callable[[str], float]:
+    in_miles = re.search(r"\bmi(?:les)?\b", _header(sheet, "km").lower())
+    return lambda text: sheet.number(text) * (KM_A_MILE if in_miles else 1)
+
+
 def duration(sheet: Sheet) -> Callable[[str], int]:
     """A bare number is read only where the header gives its unit."""
-    header = sheet.header[sheet.positions["duration"]].lower() if "duration" in sheet.positions else ""
+    header = _header(sheet, "duration").lower()
     unit = "min" if "min" in header else "h" if re.search(r"hour|\bh\b|hrs", header) else ""
     return lambda text: cells.duration(text + unit if re.fullmatch(r"[\d.,]+", text) else text)
 

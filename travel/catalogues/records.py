@@ -87,6 +87,10 @@ class Road(NamedTuple):
     minutes: int
     car_fare: int | None
     taxi_fare: int | None
+    taxi_minutes: int | None = None
+
+    def minutes_by(self, mode: str) -> int:
+        return self.taxi_minutes if mode == "taxi" and self.taxi_minutes is not None else self.minutes
 
 
 def local_arrival(departs: int, clock: int, minutes: int) -> int:

@@ -1,13 +1,11 @@
 """One query's reference information, in TravelPlanner's JSON form or as the printed tables inside its CSV files."""
 
-import ast
-import json
 import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from ..cells import listed
+from ..cells import listed, literal
 from ..errors import InputError
 from ..tabular import Columns, Sheet
 from . import travelplanner as tables
@@ -29,16 +27,6 @@ TABLES = {
     "flight": tables.FLIGHTS,
 }
 ROAD = re.compile(r"from (.+?) to (.+?), duration: (.+?), distance: (.+?), cost", re.IGNORECASE)
-
-
-def literal(text: str) -> Any:
-    """A value written as JSON or as a Python literal, as TravelPlanner's cells are. Nothing is executed."""
-    try:
-        return (
-            json.loads(text) if re.match(r'[\[{\s]*"', text) or "null" in text[:200] else ast.literal_eval(text.strip())
-        )
-    except (ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
-        raise ValueError(f"{text[:40]!r} is neither JSON nor a Python literal") from None
 
 
 def read_reference(information: Any) -> Catalogue:

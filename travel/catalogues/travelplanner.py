@@ -181,5 +181,5 @@ def _roads(sheet: Sheet) -> list[Road]:
             if ends not in first:
                 first[ends] = road(*ends, row.text("duration"), row.text("distance"))
         except ValueError as error:
-            raise row.fault("distance" if "float" in str(error) else "duration", str(error)) from None
+            raise InputError(f"{sheet.source}, row {row.number}: bad duration or distance: {error}.") from None
     return [one for one in first.values() if one]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..catalogues import Catalogue, load_catalogue, read_reference
-from ..catalogues.reference import literal
+from ..cells import literal
 from ..errors import InputError
 from ..queries import index_of, json_rows, read_queries
 from ..request import Request
@@ -76,10 +76,10 @@ def check(
         information = data is None and query.row.get("reference_information")
         checker = Checker(read_reference(information), rules) if information else shared
         if query.is_structured:
-            return checker, Request.of(query.fields)
+            return checker, query.request
         from ..reading import read
 
-        return checker, read(query.text, checker.catalogue).request
+        return checker, read(query.text, checker.catalogue, query.fields).request
 
     reports = []
     for position, (line, fault) in enumerate(json_rows(text), 1):

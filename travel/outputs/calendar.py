@@ -2,7 +2,6 @@
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
-from hashlib import sha256
 from itertools import groupby
 
 from icalendar import Calendar, Event
@@ -40,13 +39,11 @@ def render(trips: Sequence[Trip]) -> str:
     trip, calendar = trips[0], Calendar()
     calendar.add("prodid", "-//Planloom//Planloom//EN")
     calendar.add("version", "2.0")
-    # A revision keeps the first line of the query, so importing it again updates the events instead of doubling them.
-    series = sha256((trip.query.partition("\n")[0] or repr(trip.request)).encode(errors="replace")).hexdigest()[:16]
     for item, starts, ends in _spans(trip):
         event = Event()
         notes = (item.detail, money(item.cost, trip.currency) if item.cost else "", item.why, trip.notice)
         fields = {
-            "uid": f"{series}-{item.choice}@planloom",
+            "uid": f"{trip.lineage}-{item.choice}@planloom",  # Importing a revision updates these events.
             "dtstamp": dt.datetime.now(dt.UTC),
             "dtstart": starts,
             "dtend": ends,

@@ -1,9 +1,11 @@
 """Which of the cities named is the origin, which are stops, and in what order."""
 
 import re
+from itertools import pairwise
 
 from ..catalogues import Catalogue
 from ..cells import folded
+from ..errors import UnclearRequest
 from .lexicon import CALENDAR, FRAMING, MODES, NO_DATA, RELATIVES, any_of
 from .names import Mention
 from .text import READ, Match, Text
@@ -19,6 +21,7 @@ MAYBE_HOME = (
     r"|city)(?: is| being)?)"
 )
 AWAY = r"\b(?:to|towards?|into|visit\w*|see|seeing|explor\w+|tour\w*|for|in|destination(?: is)?:?)(?: the)?"
+PRICE = r"\d|dollars|bucks|euros?|pounds|[$€£]"
 IN_ORDER = (
     r"\b(?:in (?:that|this) order|then|followed by|before|after(?:wards)?|first|(?:finish"
     r"|end)\w*(?: up)? (?:in|with)|on to)\b"
@@ -43,6 +46,10 @@ def sort_cities(
     home = origin.name if origin else known_origin
     # A name can be both the origin and the region, as in "from New York to two cities in New York".
     away = [one for one in mentions if one is not origin and (one.name != home or _is_region(text, catalogue, one))]
+    for one in [one for one in away if not revising and text.follows(r"\b(?:return\w*|back|home) to", one.span)]:
+        if len(away) > 1 and one is away[-1]:
+            text.flag(text.around(one.span), "a trip returns to where it started, or is one way")
+            away.remove(one)
     regions = [one for one in away if _is_region(text, catalogue, one)]
     stops = list({one.name: one for one in reversed(away) if one not in regions}.values())[::-1]
     stops.sort(key=lambda stop: min(one.span for one in away if one.name == stop.name))
@@ -54,6 +61,8 @@ def sort_cities(
         dest_missing=not away and not revising,
     )
     count = text.fields.get("visiting_city_number", 1)
+    regions = [one for one in regions if not text.follows(HOME, one.span)] or regions
+    _refuse_a_choice(text, stops, regions if len(stops) < count else [])
     if len(stops) == 1 and count == 1 and not revising:
         text.set("dest", stops[0].name, stops[0].span)
         return
@@ -76,6 +85,14 @@ def sort_cities(
     if len(stops) > count and not revising:
         text.set("visiting_city_number", len(stops), stops[-1].span, (stops[0].span[0], stops[-1].span[1]))
     _read_nights(text, [one for one in away if one not in regions])
+
+
+def _refuse_a_choice(text: Text, stops: list[Mention], regions: list[Mention]) -> None:
+    either = [pair for pair in pairwise(stops) if re.fullmatch(",? or ", text.plain[pair[0].span[1] : pair[1].span[0]])]
+    if len(names := dict.fromkeys(one.name for one in (either[0] if either else regions))) > 1:
+        raise UnclearRequest(
+            f"The trip could go to {' or '.join(names)}. Name one, or every city to visit.", "dest", names
+        )
 
 
 def _origin(text: Text, catalogue: Catalogue, mentions: list[Mention], *, guess: bool) -> Mention | None:
@@ -160,7 +177,8 @@ def _length_of_stop(text: Text, stop: Mention, several: bool) -> Match | None:
     before = r"\b(\d+|a) (?:(night|day)s? )?(?:in|at)", *[r"\b(\d+) (night)s?"] * several
     after = r"(?:for |\(|: ?)(\d+|a) (?:(night|day)s?\b|(?=[,.)]|and|then))", r"for (\d+)()(?=[,.]|$)"
     found = [text.follows(one, stop.span) for one in before] + [text.precedes(one, stop.span) for one in after]
-    return next(filter(None, found), None)
+    # In "$150 a night in Austin", the night is a price's.
+    return next((one for one in found if one and not (one[1] == "a" and text.follows(PRICE, one.span()))), None)
 
 
 def _read_nights(text: Text, stops: list[Mention]) -> None:

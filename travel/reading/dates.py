@@ -1,8 +1,10 @@
 """When the trip starts and ends."""
 
 import datetime as dt
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from dateutil.parser import parserinfo
@@ -28,6 +30,7 @@ DAY = rf"(?<![\d$:./])(?P<day>\d\d?(?:st|nd|rd|th)?|{'|'.join(ORDINALS)})\b"
 YEAR = r"(?:,? (?:of |in )?(?P<year>20[0-4]\d)\b(?! ?(?:dollars|bucks|usd|total|budget|max|each|all in|\$)))?"
 UNTIL = r" ?(?:-|to|through|thru|until|till|til|and) ?(?:the )?"
 RETURN = r"\b(?:return\w*|back|home|until|till|through|end\w*|conclud\w+)(?: \w+){0,3}"
+SETTING_OUT = r"\b(?:leav\w+|depart\w*|start\w*|begin\w*|arriv\w+|or)(?: \w+){0,2}"
 HOLIDAYS = {
     "christmas eve": (12, 24),
     "christmas day": (12, 25),
@@ -60,7 +63,7 @@ def read_dates(
     text: Text, today: dt.date, covered: tuple[dt.date, dt.date] | None, start: dt.date | None = None
 ) -> None:
     """Set `date` and `days`. `covered` is the timetable's span, and `start` a first day already known."""
-    mentions = sorted(_mentions(text, today), key=lambda mention: mention.span)
+    mentions = _without_asides(text, sorted(_mentions(text, today), key=lambda mention: mention.span))
     if (
         len(mentions) > 1
         and text.follows(RETURN, mentions[0].span)
@@ -91,6 +94,22 @@ def read_dates(
             (min(one.span[0] for one in mentions), max(one.span[1] for one in mentions)),
         )
     read_length(text)
+
+
+def _without_asides(text: Text, mentions: list[_Date]) -> list[_Date]:
+    """Once the first day and the last are given, another date counts only if it is said to start or end the trip."""
+    ranges = [
+        pair
+        for pair in pairwise(mentions)
+        if (pair[0].day or pair[1].day)
+        and re.fullmatch(rf",?{UNTIL}(?:{WEEKDAY},? )?(?:the )?|", text.plain[pair[0].span[1] : pair[1].span[0]])
+    ]
+    cued = [one for one in mentions if text.follows(rf"{RETURN}|{SETTING_OUT}", one.span)]
+    returns = [position for position, one in enumerate(mentions) if position and text.follows(RETURN, one.span)]
+    ends = [one for pair in ranges for one in pair] or mentions[: returns[-1] + 1 if returns else None]
+    for aside in (one for one in mentions if one not in ends and one not in cued):
+        text.assumptions.append(f"“{text.words(aside.span)}” neither starts nor ends the trip.")
+    return [one for one in mentions if one in ends or one in cued]
 
 
 def _mentions(text: Text, today: dt.date) -> Iterator[_Date]:

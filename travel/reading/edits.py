@@ -45,10 +45,7 @@ def read_edits(text: Text, earlier: Trip, cities: list[Mention]) -> list[Mention
         if match["keep"]:
             text.set("keep", text.fields.get("keep", {}) | {item.choice: item.id for item in items}, span)
         elif slot == "transport":
-            text.not_enforced.append(
-                f"{text.words(span)} (say what the journey should be, such as “no flights before 10am”)"
-            )
-            text.take(span)
+            text.flag(span, "say what the journey should be, such as “no flights before 10am”")
         elif slot in MEALS and len(items) > 1 and not match[slot].endswith("s"):
             raise UnclearRequest(
                 f"The plan has {len(items)} of those. Say which, as in “swap {slot} on day 2”.", "avoid_places"

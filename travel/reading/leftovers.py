@@ -165,8 +165,7 @@ def _ask_about_companions(text: Text, source: ModelSource) -> None:
             continue
         model = source()
         if not isinstance(model, ScoringModel):
-            text.not_enforced.append(f"{text.words(text.around(match.span()))} (not understood)")
-            text.take(text.around(match.span()))
+            text.flag(text.around(match.span()), "not understood")
             continue
         examples = "".join(f"my {thing}: {kind}\n" for thing, kind in KINDS)
         prompt = Prompt((Message("user", "Is each an animal, a person or a thing?"),), f"{examples}my {word}:")

@@ -2,9 +2,10 @@
 
 import re
 
+from ..choices import PLANNED_SIGHTS
 from ..hours import spelled
 from .lexicon import FOOD, LODGING, MODES, any_of
-from .text import CLAUSE_END, Span, Text
+from .text import CLAUSE_END, Match, Span, Text
 
 TIME = (
     r"(?:(?<![\d$.:/])(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))? ?(?P<half>am|pm|in the morning|in the (?:evening"
@@ -41,24 +42,24 @@ PACKED = (
     r"|\b(?:pack|fill) (?:it in|the days|our days|my days|every day)|\bkeep (?:us|me) busy"
     r"|\bpace(?::| is) (?:packed|fast)|\bdays (?:\w+ ){0,2}packed"
 )
-PLANNED_A_DAY = 3
+DRIVING = rf"{MODES['self-driving']}|\broad\b"
+SCHEDULED = "|".join(MODES[mode] for mode in ("flight", "train", "bus", "ferry"))
+AT_MOST = r"\b(?:under|below|than|over|max\w*|most|up to|within|exceed\w*)"
+ONE_JOURNEY = r"\b(?:return\w*|way (?:back|home|there|out)|(?:com|fly|head|go)\w* (?:back|home)|outbound|last day)\b"
 
 
 def read_limits(text: Text) -> None:
     _read_ratings(text)
     _read_times(text)
     for match in text.find(r"\b(\d+(?:\.\d+)?|an?)( and a half)? ?(hours?|h|minutes|mins?)\b"):
-        sentence = text.sentence(match.span())
-        if text.has(rf"{MODES['self-driving']}|\broad\b", sentence):
+        clause = text.around(match.span())
+        if text.has(SCHEDULED, clause) and not text.has(DRIVING, clause) and text.follows(AT_MOST, match.span()):
+            text.flag(clause, "only the length of a drive can be limited")
+        elif text.has(DRIVING, text.sentence(match.span())):
             size = (1 if match[1][0] == "a" else float(match[1])) + 0.5 * bool(match[2])
-            text.set(
-                "longest_drive",
-                size / 60 if match[3].startswith("m") else size,
-                match.span(),
-                text.around(match.span()),
-            )
-            _take_clause_words(text, match.span(), rf"{MODES['self-driving']}|\broad\b")
-    for match in text.find(r"\b(?:need|want|book|require|like)s? (\d+) (?:separate |hotel )?rooms\b(?! or)"):
+            text.limit("longest_drive", size / 60 if match[3].startswith("m") else size, match.span(), clause, max)
+            _take_clause_words(text, match.span(), DRIVING)
+    for match in text.find(r"(?<!or )(?<![\d$-])\b(\d+) (?:separate |hotel )?rooms\b(?! or)"):
         if not text.negated(match.span()):
             text.set("rooms", int(match[1]), match.span())
     _read_pace(text)
@@ -85,6 +86,9 @@ def _read_ratings(text: Text) -> None:
         if not text.unread[match.start() : match.end()].strip("\x00 ."):
             continue
         span, rating = match.span(), float(match[1] or match[2])
+        if _is_a_ceiling(text, match):
+            text.flag(text.around(span), "only a lowest rating can be required")
+            continue
         both = text.has(
             rf"(?:{LODGING}) (?:and|or) (?:the )?(?:{FOOD})|(?:{FOOD}) (?:and"
             rf"|or) (?:the )?(?:{LODGING})|\beverything\b",
@@ -102,7 +106,19 @@ def _read_ratings(text: Text) -> None:
             kinds = ["stay_rating"]
             text.assumptions.append(f"“{text.words(span)}” is about the lodging.")
         for field in kinds:
-            text.set(field, rating, span, text.around(span))
+            text.limit(field, rating, span, text.around(span), min)
+
+
+def _is_a_ceiling(text: Text, rating: Match) -> bool:
+    """Such as "at most 3 stars" or "no 5 star hotels", against "nothing under 4 stars"."""
+    number = rating.span(1 if rating[1] else 2)
+    if text.follows(r"\b(?:under|below|beneath|(?:less|lower|fewer|worse) than)(?: an?)?", number) or text.precedes(
+        r"(?:or|and) (?:less|lower|fewer|below|under)\b", rating.span()
+    ):
+        return not text.negated(number)
+    if text.follows(r"\b(?:over|above|(?:more|higher|better) than)", number):
+        return bool(text.follows(r"\b(?:no|not|nothing|never)(?: \w+){1,4}", number))
+    return bool(text.follows(r"\b(?:at most|max\w*|up to|no|avoid\w*|not (?:want|need|like)(?: an?| any)?)", number))
 
 
 def _read_times(text: Text) -> None:
@@ -141,12 +157,11 @@ def _read_times(text: Text) -> None:
             or (not lower and not arriving and text.has(r"\b(?:depart|leav)\w+", part))
         ):
             continue
-        text.set(
-            "earliest_departure" if lower else "latest_arrival",
-            "24:00" if minutes == 24 * 60 else spelled(minutes),
-            span,
-            clause,
-        )
+        if lower and text.has(ONE_JOURNEY, part):
+            text.flag(clause, "a limit on departures would hold for every journey")
+            continue
+        field, looser = ("earliest_departure", min) if lower else ("latest_arrival", max)
+        text.limit(field, "24:00" if minutes == 24 * 60 else spelled(minutes), span, clause, looser)
         if not text.has(r"\bonly\b", clause):
             _take_clause_words(text, span, "|".join((*MODES.values(), r"\bearl\w+|\blat\w+|\bland\w*")))
 
@@ -158,14 +173,14 @@ def _read_pace(text: Text) -> None:
     ):
         count, clause = 1 if match[2] == "a single" else int(match[2]), text.around(match.span())
         fewest = text.has(r"\bat least\b|\bminimum\b|\bor more\b|\bno (?:fewer|less) than\b|\bmin\b", clause)
-        if fewest and count > PLANNED_A_DAY:
-            text.not_enforced.append(f"{text.words(clause)} (a day holds at most {PLANNED_A_DAY} sights)")
-        if match[1] and 1 < int(match[1]) <= PLANNED_A_DAY and text.follows(r"\bbetween", match.span()):
+        if fewest and count > PLANNED_SIGHTS:
+            text.not_enforced.append(f"{text.words(clause)} (a day holds at most {PLANNED_SIGHTS} sights)")
+        if match[1] and 1 < int(match[1]) <= PLANNED_SIGHTS and text.follows(r"\bbetween", match.span()):
             text.set("fewest_sights", int(match[1]), match.span(), clause)
         if count:
             text.set(
                 "fewest_sights" if fewest else "most_sights",
-                min(count, PLANNED_A_DAY) if fewest else count,
+                min(count, PLANNED_SIGHTS) if fewest else count,
                 match.span(),
                 clause,
             )
@@ -177,4 +192,6 @@ def _read_pace(text: Text) -> None:
             if "most_sights" in text.fields or "fewest_sights" in text.fields or (turned and relaxed):
                 text.take(match.span())
             else:
-                text.set(*(("most_sights", 2) if relaxed != turned else ("fewest_sights", PLANNED_A_DAY)), match.span())
+                text.set(
+                    *(("most_sights", 2) if relaxed != turned else ("fewest_sights", PLANNED_SIGHTS)), match.span()
+                )

@@ -33,6 +33,14 @@ LINKS = any_of(
     "under, tops, should, can, to, go, goes, going, towards?, must, be, spent, spend, is, a, per, each, day, "
     "night, person, head, pp, on, for, in, at, the, our, my, all, any, of"
 )
+NUMBERED = (
+    r"\b(?:flight|train|bus|room|route|highway|apartment|unit)(?: no)?"
+    r"|\b(?:zip|code|number|phone|reference|id)(?: is|:)?|#"
+)
+AT_LEAST = r"\b(?:at least|minimum(?: of)?|no less than)"
+LEFT_OUT = (
+    rf"(?<=[\d\x00]),? \(?(?:excl\w+|not (?:including|counting)|before|(?:aside|apart) from) (?:the )?(?:{ANY_ASPECT})"
+)
 SMALLEST_BARE = 100  # A smaller number with no currency beside it is not taken for money without other cues.
 
 
@@ -56,7 +64,8 @@ def read_money(text: Text, currency: str, people: int, days: int, before: float 
             r"\bbudget(?: is| of|:)?", span
         )
         if not symbol and (
-            text.precedes(r"(?:miles|km|min|hours?|years?|%|people)", span) or (value < SMALLEST_BARE and not rate)
+            text.precedes(r"(?:miles|km|min|hours?|years?|%|people)", span)
+            or (not rate and (value < SMALLEST_BARE or text.follows(NUMBERED, span)))
         ):
             continue
         if symbol and not re.fullmatch(own, symbol):
@@ -66,13 +75,17 @@ def read_money(text: Text, currency: str, people: int, days: int, before: float 
                 "budget",
             )
         field, total, quote = _meaning(text, span, value, people, days)
-        if field != "budget":
-            text.set(field, total, span, quote)
-            text.take(quote)
-        elif text.follows(r"\b(?:between|instead of|not|was|rather than|(?:down|up) from)", span) or (
+        if text.follows(r"\b(?:between|instead of|not|was|rather than|(?:down|up) from)", span) or (
             text.follows(r"\bfrom", span) and text.precedes("to", span)
         ):
             text.take(span)
+        elif field != "budget" and text.follows(AT_LEAST, span):
+            text.flag(text.around(span), "only the most to spend can be required")
+        elif text.precedes(r"(?:each|a|per) (?:way|leg|flight|ticket)\b", span):
+            text.flag(text.around(span), "give the most for all transport together")
+        elif field != "budget":
+            text.limit(field, total, span, quote, max)
+            text.take(quote)
         elif before is not None and (direction := _direction(text, span)):
             totals.append((max(before + direction * total, 0), quote))
         else:
@@ -86,6 +99,8 @@ def read_money(text: Text, currency: str, people: int, days: int, before: float 
         totals = named
     for total, span in totals:
         text.set("budget", total, span)
+    for match in text.find(LEFT_OUT) if totals else ():
+        text.flag(match.span(), "the budget covers the whole trip")
     for match in text.find(NO_LIMIT) if not totals else ():
         text.set("budget", None, match.span())
 

@@ -1,6 +1,7 @@
 """How many travel, and whether young children are among them."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..errors import UnclearRequest
@@ -50,6 +51,7 @@ ELSEWHERE = (
     r"|not (?:bringing|taking|travell?ing with)"
     r"|suitable for|allow\w*|accept\w*|permit\w*|welcom\w+|accommodate)(?: any)?"
 )
+AND = ",? (?:and|plus) "
 JOINED = r"\b(?:and|with|plus|taking|take|bring\w*|for|accompanied by)|[,(:]"
 STAYS_HOME = (
     r"'s\b|' |(?:is|are|will be) (?:staying|not coming|at\b|away|with)|will (?:stay|not)"
@@ -90,7 +92,15 @@ def read_party(text: Text, before: int | None = None) -> None:
                 "people_number",
                 map(str, sorted(sizes)),
             )
-        text.set("people_number", _first_number(largest) + bool(extra), largest.span())
+        joining = _joined_to(text, largest, members)
+        _refuse_uncounted(text, joining)
+        size = _first_number(largest) + bool(extra) + sum(one.size or 0 for one in joining)
+        text.set(
+            "people_number",
+            size,
+            largest.span(),
+            (largest.start(), (joining[-1].span if joining else largest.span())[1]),
+        )
     elif before is not None and (change := _change(text, members)):
         text.set("people_number", max(before + change[0], 1), change[1])
     elif (loose := next(text.find(LOOSE_TOTAL), None)) and not any(re.fullmatch(ADULTS, one.who) for one in members):
@@ -168,12 +178,27 @@ def _members(text: Text) -> list[_Member]:
     return list(found.values())
 
 
-def _count(text: Text, members: list[_Member]) -> int:
+def _joined_to(text: Text, total: Match, members: list[_Member]) -> list[_Member]:
+    """Those who come on top of a total, as in "two of us plus my parents"."""
+    joined, end = list[_Member](), total.end()
+    for one in sorted(members, key=lambda member: member.span):
+        link = rf"{AND}|, " if joined else rf"{AND}| with " if total[0] == "2 of us" else AND
+        if one.span[0] > end and re.fullmatch(link, text.plain[end : one.span[0]]):
+            joined.append(one)
+            end = one.span[1]
+    return joined
+
+
+def _refuse_uncounted(text: Text, members: list[_Member]) -> None:
     if unknown := [one for one in members if one.size is None]:
         raise UnclearRequest(
             f"The request does not say how many “{text.words(unknown[0].span)}” are. How many travel in all?",
             "people_number",
         )
+
+
+def _count(text: Text, members: list[_Member]) -> int:
+    _refuse_uncounted(text, members)
     everything = 0, len(text.plain)
     counted = sum(one.size or 0 for one in members)
     young = any_of(
@@ -184,8 +209,12 @@ def _count(text: Text, members: list[_Member]) -> int:
         for one in members
         if re.fullmatch(ADULTS, one.who) or (one.who == "parents" and text.plain[one.span[0]].isdigit())
     ]
-    if adults:  # They include the speaker and whichever adults are named.
-        counted = sum(one.size or 0 for one in members if one in adults or re.fullmatch(young, one.who))
+    if adults:  # They include the speaker and whichever adults are named, unless those are added with "and".
+        apart = [one for one in members if one in adults or re.fullmatch(young, one.who)]
+        for earlier, one in pairwise(members):
+            if earlier in apart and one not in apart and re.fullmatch(AND, text.plain[earlier.span[1] : one.span[0]]):
+                apart.append(one)
+        counted = sum(one.size or 0 for one in apart)
         return counted + bool(text.follows(r"\b(?:me|myself|i) (?:and|plus|with)", adults[0].span))
     first = members[0].span
     speaker = text.has(r"\b(?:and|with|plus) (?:i|me|myself)\b|\b(?:i|me|myself)(?:,| and| plus| with)", everything)
@@ -209,7 +238,7 @@ def _change(text: Text, members: list[_Member]) -> tuple[int, Span] | None:
     if match := re.search(
         rf"{MEMBER} (?:is not coming|are not coming|can not (?:come|make it)|dropped out|cancell?ed)", text.unread
     ):
-        return -int(match["count"] or 1), match.span()
+        return -int(match["count"] or KNOWN_SIZES.get(match["who"], 1)), match.span()
     joining = [
         one
         for one in members

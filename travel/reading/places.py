@@ -3,11 +3,16 @@
 import re
 
 from ..catalogues import Catalogue
+from .dates import MONTH, ORDINALS, WEEKDAY
 from .names import Mention, cities_in, places_in
 from .shapes import read_shape
 from .text import Span, Text
 
 SEEN = r"\b(?:been to|done|seen|did|visited)\b"
+ON_A_DAY = (
+    rf"(?:on|for) (?:day \d+|(?:the|our|my) (?:last|{'|'.join(ORDINALS)}|\d+(?:st|nd|rd|th))\b|{WEEKDAY}|{MONTH} \d+)"
+    r"(?!\w| ?(?:-|to|through|until))"
+)
 CITY_COUNT = (
     r"\b(\d+) (?:(?!days?|nights?|people)[a-z]+ ){0,2}(?:cities|city|towns|stops|destinations)\b"
     r"(?! (?:break|trip|tour|of|view|a day|per day))"
@@ -25,6 +30,8 @@ def read_places(text: Text, catalogue: Catalogue, visiting: tuple[str, ...] = ()
     unwanted = text.polarities([one.span for one in places], lambda span: _unwanted(text, span))
     for place, refused in zip(places, unwanted, strict=True):
         text.add("avoid_places" if refused else "must_see", place.name, place.span, text.around(place.span))
+        if not refused and text.precedes(ON_A_DAY, place.span):
+            text.not_enforced.append(f"{text.words(text.around(place.span))} (it is planned, but on any day)")
     cities = [city for city in cities if not any(_inside(city.span, one.span) for one in places)]
     cities = _without_qualifiers(text, catalogue, cities)
     for match in text.find(CITY_COUNT):
@@ -37,10 +44,11 @@ def read_places(text: Text, catalogue: Catalogue, visiting: tuple[str, ...] = ()
     for city, refused in zip(
         cities, text.polarities([one.span for one in cities], lambda span: _avoided(text, span)), strict=True
     ):
-        if refused and city.name in catalogue.cities:
-            text.add("avoid_cities", city.name, city.span, text.around(city.span))
-        else:
+        if not refused:
             wanted.append(city)
+            continue
+        for name in [city.name] if city.name in catalogue.cities else catalogue.regions[city.name]:
+            text.add("avoid_cities", name, city.span, text.around(city.span))
     return wanted
 
 

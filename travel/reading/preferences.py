@@ -46,6 +46,10 @@ REPEATS = (
     r"|\brevisit\w*|\bgo\w* back to (?:the same|a) \w+|\bthe same (?:restaurants|places|sights"
     r"|spots)|\b(?:places|things|somewhere) twice"
 )
+NARROWED = (
+    r"(?:longer|shorter|at night|after dark|in the (?:dark|morning|evening)|overnight|on the (?:way|return|first|last)"
+    r"|with (?:an? )?(?:layover|stop|connection))"
+)
 CHOSEN = any_of(
     "only, want, wants, prefer\\w*, rather, must, will, going to, let's, lets, (?:am|are), would like, "
     "like to, insist\\w*, (?:has|have|needs?) to, both ways, the whole way, all the way, every leg, please, "
@@ -138,7 +142,11 @@ def _read_house_rules(text: Text) -> None:
             continue
         text.withdrawn.append(("house_rule", need))
         # "A non-smoking room" asks for something, and is left to be reported; "we don't smoke" does not.
-        if not (text.follows("non", span) or text.precedes("free", span)) or not text.has(LODGING, clause):
+        if text.follows(r"\bno", span) and (
+            text.precedes(r",? ?please", span) or text.follows(rf"{LODGING} with no", span)
+        ):
+            text.flag(clause, "a stay can be required to allow this, but not to forbid it")
+        elif not (text.follows("non", span) or text.precedes("free", span)) or not text.has(LODGING, clause):
             text.take(clause if text.follows("non", span) or text.precedes(LEFT_BEHIND, span) else span)
 
 
@@ -171,7 +179,13 @@ def _read_cuisines(text: Text, catalogue: Catalogue) -> None:
             text.take(span)
             continue
         text.add("avoid_cuisines" if refused else "cuisine", cuisine, span, text.around(span) if refused else span)
-        if text.has(r"\b(?:only|every meal|all meals|strict\w*|nothing but)\b", text.around(span)) and not refused:
+        if (
+            text.has(
+                r"\b(?:only|(?:every|each) (?:meal|night|day|evening)|all meals|strict\w*|nothing but)\b",
+                text.around(span),
+            )
+            and not refused
+        ):
             text.not_enforced.append(
                 f"{text.words(text.around(span))} (a cuisine is promised for one meal, not for all)"
             )
@@ -192,7 +206,10 @@ def _read_transport(text: Text) -> None:
             r"\b(?:early|late|long|morning|night|overnight|connecting|red eye|direct|non ?stop|expensive|budget|small)",
             span,
         )
-        if qualified:
+        if text.precedes(r"(?:number |no |#)?[a-z]{0,2}\d{3,}\b", span) and words in ("flight", "train", "bus"):
+            text.flag(clause, "a particular service cannot be required")
+            continue
+        if qualified or (refused and text.precedes(NARROWED, span)):
             continue
         if refused or text.precedes(
             r"(?:free|(?:is|was|got|has) (?:been )?(?:suspended|expired|revoked|in the shop|broken))\b", span

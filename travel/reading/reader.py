@@ -9,7 +9,7 @@ from typing import Any
 from .. import cells
 from ..catalogues import Catalogue
 from ..errors import InputError, UnclearRequest, did_you_mean, near_matches
-from ..request import HOME_OF, Request, nested
+from ..request import HOME_OF, Request, flattened, nested
 from ..resolve import resolved
 from ..trip import Understood
 from .cities import sort_cities
@@ -52,25 +52,16 @@ def read(
         text.fields["shape"] = given["shape"]
     mentions = read_places(text, catalogue)
     attempt(given, lambda: sort_cities(text, catalogue, mentions, known_origin=given.get("org")))
-    attempt(given, lambda: read_dates(text, today or dt.date.today(), catalogue.timetable.dates()))
-    read_limits(text)
-    attempt(given, lambda: read_party(text))
-    if "people_number" not in text.fields | given:
-        text.fields["people_number"] = 2 if re.search(r"\b(?:we|us|our)\b", text.plain) else 1
-        text.assumptions.append(
-            "Two people travel, since the request says “we”."
-            if text.fields["people_number"] == 2
-            else "One person travels."
-        )
-    people, days = (count((text.fields | given).get(name)) for name in ("people_number", "days"))
-    attempt(given, lambda: read_money(text, catalogue.currency, people, days))
-    read_preferences(text, catalogue)
-    read_leftovers(text, model)
-
+    read_the_rest(text, catalogue, given, today, model)
+    if given.get("cities") or (given.get("dest") and given["dest"] != text.fields.get("dest")):
+        for field in ("dest", "cities", "nights"):  # These were said of the places that are overridden.
+            if field != "dest" or text.fields.get("dest") not in catalogue.regions:
+                text.fields.pop(field, None)
+                text.evidence.pop(field, None)
     fields: dict[str, Any] = with_transport(text) | given
     if isinstance(fields.get("date"), list | tuple) and len(fields["date"]) > 1:
         fields["days"] = given.get("days", len(fields["date"]))
-    if "cities" in given:
+    if given.get("cities"):
         fields = (
             {"dest": ", ".join(given["cities"])}
             | fields
@@ -88,6 +79,30 @@ def read(
         tuple(dict.fromkeys(text.assumptions + defaults(request, fields))),
         tuple(text.not_enforced),
     )
+
+
+def read_the_rest(
+    text: Text,
+    catalogue: Catalogue,
+    given: Mapping[str, Any],
+    today: dt.date | None,
+    model: ModelSource,
+    old: Request | None = None,
+) -> None:
+    """All that follows the places. `old` is the request that the text revises."""
+    start, budget = (old.date[0], old.budget) if old else (None, None)
+    attempt(given, lambda: read_dates(text, today or dt.date.today(), catalogue.timetable.dates(), start))
+    read_limits(text)
+    attempt(given, lambda: read_party(text, old.people_number if old else None))
+    if not old and "people_number" not in text.fields | dict(given):
+        plural = bool(re.search(r"\b(?:we|us|our)\b", text.plain))
+        text.fields["people_number"] = 1 + plural
+        text.assumptions.append("Two people travel, since the request says “we”." if plural else "One person travels.")
+    now = (old.fields() if old else {}) | text.fields | dict(given)
+    people, days = (count(now.get(name)) for name in ("people_number", "days"))
+    attempt(given, lambda: read_money(text, catalogue.currency, people, days, budget))
+    read_preferences(text, catalogue)
+    read_leftovers(text, model, revising=old is not None)
 
 
 def count(value: Any) -> int:
@@ -129,12 +144,7 @@ def with_transport(text: Text) -> dict[str, Any]:
 
 
 def understood(text: Text, request: Request, given: Mapping[str, Any]) -> tuple[Understood, ...]:
-    stored = request.fields()
-    values = {
-        name.replace(" ", "_"): value
-        for part in (stored, stored["local_constraint"], stored["requirements"])
-        for name, value in part.items()
-    }
+    values = flattened(request.fields())
     values["date"] = values["date"][0]
     quotes = {
         field: " … ".join(dict.fromkeys(map(text.words, spans))) for field, spans in text.evidence.items()

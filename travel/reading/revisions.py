@@ -12,18 +12,15 @@ from ..requirements import many
 from ..resolve import destination_cities, resolved
 from ..trip import Trip
 from .cities import sort_cities
-from .dates import read_dates
 from .edits import read_edits
-from .leftovers import ModelSource, read_leftovers
-from .limits import read_limits
-from .money import read_money
-from .party import read_party
+from .leftovers import ModelSource
+from .lexicon import content_words
 from .places import read_places
-from .preferences import read_preferences
-from .reader import Reading, attempt, checked, count, understood, with_transport
+from .reader import Reading, attempt, checked, count, read_the_rest, understood, with_transport
 from .text import Text
 
 GROWING = ("house_rule", "cuisine", "must_see", "avoid_places", "avoid_cities", "avoid_cuisines", "wishes", "dislikes")
+COMING_BACK = r"\b(?:(?:com|get|go|fly|head|driv)\w* (?:back|home)|return\w*|end|finish)(?: the trip| it)?"
 OPPOSITES = {
     "must_see": "avoid_places",
     "avoid_places": "must_see",
@@ -45,36 +42,16 @@ def read_revision(
     mentions = read_places(text, catalogue, destination_cities(old, catalogue))
     mentions = read_edits(text, earlier, mentions)
     attempt(given, lambda: sort_cities(text, catalogue, mentions, known_origin=old.org, revising=True))
-    for match in text.find(
-        r"\b(?:(add|extend\w*(?: \w+){0,2} by|stay)|(cut|shorten\w*(?: \w+){0,2} by|drop))? ?(\d+|an?|another)"
-        r"(?: (more|extra|fewer|less))? (?:day|night)s?(?: (longer|more|shorter|less))?\b"
-    ):
-        longer, shorter = (
-            (match[1] and match[1] != "stay") or match[3] == "another" or re.search("more|extra|longer", match[0]),
-            match[2] or re.search("fewer|less|shorter", match[0]),
-        )
-        if longer or shorter:
-            text.set("days", old.days + count(match[3]) * (1 if longer else -1), match.span())
-    for match in text.find(r"\b(\d+|an?) (day|week)s? (later|earlier)\b"):
-        days = min(count(match[1]), 999) * (7 if match[2] == "week" else 1)
-        text.set("date", old.date[0] + dt.timedelta(days=days if match[3] == "later" else -days), match.span())
-    attempt(given, lambda: read_dates(text, today or dt.date.today(), catalogue.timetable.dates(), old.date[0]))
-    read_limits(text)
-    attempt(given, lambda: read_party(text, old.people_number))
-    now = {"people_number": old.people_number, "days": old.days} | text.fields | given
-    attempt(
-        given, lambda: read_money(text, catalogue.currency, count(now["people_number"]), count(now["days"]), old.budget)
-    )
-    read_preferences(text, catalogue)
-    read_leftovers(text, model, revising=True)
-
+    _read_shifts(text, old)
+    unenforced = _still_asked(text, earlier.not_enforced)
+    read_the_rest(text, catalogue, given, today, model, old)
     request = resolved(old.changed(**_merged(text, earlier, old, catalogue) | given), catalogue)
     if request.requirements.rules and request.days != old.days:
         raise InputError(
             "Your own rules name this trip's days, so its length cannot be revised. Plan it again with them."
         )
     fresh = understood(text, request, given)
-    if not fresh and not text.withdrawn and not text.not_enforced:
+    if not fresh and not text.withdrawn and not text.not_enforced and unenforced == earlier.not_enforced:
         text.not_enforced.append(f"{words.strip()} (not understood)")
     standing = tuple(
         one
@@ -87,9 +64,36 @@ def read_revision(
         if request.get(field) != old.get(field)
     )
     assumptions = [one for one in earlier.assumptions if not (outdated and re.search(outdated, one))] + text.assumptions
-    return Reading(
-        request, standing + fresh, tuple(dict.fromkeys(assumptions)), (*earlier.not_enforced, *text.not_enforced)
-    )
+    return Reading(request, standing + fresh, tuple(dict.fromkeys(assumptions)), (*unenforced, *text.not_enforced))
+
+
+def _read_shifts(text: Text, old: Request) -> None:
+    for match in text.find(
+        r"\b(?:(add|extend\w*(?: \w+){0,2} by|stay)|(cut|shorten\w*(?: \w+){0,2} by|drop))? ?(\d+|an?|another)"
+        r"(?: (more|extra|fewer|less))? (?:day|night)s?(?: (longer|more|shorter|less))?\b"
+    ):
+        longer = (match[1] and match[1] != "stay") or match[3] == "another" or re.search("more|extra|longer", match[0])
+        if longer or match[2] or re.search("fewer|less|shorter", match[0]):
+            text.set("days", old.days + count(match[3]) * (1 if longer else -1), match.span())
+    for match in text.find(r"\b(\d+|an?) (day|week)s? (later|earlier)\b"):
+        days = min(count(match[1]), 999) * (7 if match[2] == "week" else 1) * (1 if match[3] == "later" else -1)
+        if text.follows(COMING_BACK, match.span()):
+            text.set("days", old.days + days, match.span())
+        else:
+            text.set("date", old.date[0] + dt.timedelta(days=days), match.span())
+
+
+def _still_asked(text: Text, unenforced: tuple[str, ...]) -> tuple[str, ...]:
+    """The earlier requirements that no rule holds, less those that the text takes back."""
+    for match in text.find(
+        r"\b(?:forget|drop|ignore|never mind|no longer need|not need)(?: about)?(?: the| an?)? ([a-z ]+)"
+    ):
+        words = content_words(match[1])
+        kept = tuple(one for one in unenforced if not (words and words <= content_words(one.partition(" (")[0])))
+        if kept != unenforced:
+            text.take(match.span())
+        unenforced = kept
+    return unenforced
 
 
 def _merged(text: Text, earlier: Trip, old: Request, catalogue: Catalogue) -> dict[str, Any]:

@@ -118,6 +118,7 @@ REWRITES: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"\bno[ -]one\b", "nobody"),
     (rf"\b(?:(?:{HUNDREDS}|a) thousand(?: (?:and )?(?:{HUNDREDS}))?|{HUNDREDS})\b", _number),
     (r"(?<=\d),(?=\d{3}\b)", ""),
+    (r"\b(\d+(?:\.\d+)?) ?million\b", lambda match: f"{float(match[1]) * 10**6:.0f}"),
     (r"\ba grand\b(?! total)", "$1000"),
     (
         r"\b(\d+(?:\.\d+)?) ?(k|grand|thousand)\b(?! (?:canyon|forks|rapids|junction|island|total))",
@@ -183,6 +184,22 @@ class Text:
         """Record a value, mark `span` as read, and keep `quote` (or else the span) as the words that state it."""
         self.fields[field] = value
         self.evidence.setdefault(field, []).append(quote or span)
+        self.take(span)
+
+    def limit(self, field: str, value: Any, span: Span, quote: Span, looser: Callable[[Any, Any], Any]) -> None:
+        """Set a limit that holds for the whole trip. Of two, the `looser` is kept and the other is reported."""
+        if (earlier := self.fields.get(field, value)) != value:
+            kept = looser(earlier, value)
+            self.flag(
+                self.evidence.pop(field)[-1] if kept == value else quote, "one such limit holds for the whole trip"
+            )
+            if kept != value:
+                return
+        self.set(field, value, span, quote)
+
+    def flag(self, span: Span, why: str) -> None:
+        """Mark `span` as read, and as a requirement that is not enforced."""
+        self.not_enforced.append(f"{self.words(span)} ({why})")
         self.take(span)
 
     def add(self, field: str, value: Any, span: Span, quote: Span | None = None) -> None:
