@@ -61,7 +61,8 @@ class _BodyLimit:
 
 def _bad_field(_: Request, error: Any) -> Response:
     first = error.errors()[0]
-    field = ".".join(str(part) for part in first["loc"][1:] if "[" not in str(part)) or "body"
+    parts = () if first["type"] == "json_invalid" else first["loc"][1:]
+    field = ".".join(str(part) for part in parts if "[" not in str(part)) or "body"
     return _refusal(422, f"{field}: {first['msg']}", field)
 
 

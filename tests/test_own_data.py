@@ -205,6 +205,12 @@ def test_types_features_rooms_and_beds(folder):
     assert set(planned(data, rooms=2, budget=planned(data).cost - 60).conflict) <= {"rooms", "budget"}
 
 
+def test_a_feature_that_the_stays_list_can_be_asked_for_in_words(folder):
+    data = folder(stays="name,city,price,features\nPlain,Lyon,50,\nWet,Lyon,90,pool; wifi\n")
+    trip = planned(data, f"{EXAMPLE_REQUEST}. We need a pool.")
+    assert not trip.not_enforced and trip.plan[0]["accommodation"] == "Wet, Lyon"
+
+
 def test_any_script_and_currency_and_descriptions_feed_wishes(folder):
     data = folder(lambda text: text.replace("Lyon", "京都").replace("Paris", "Москва").replace("EUR", "JPY"))
     trip = planned(data, "From Москва to 京都, June 4-6, ¥900. I love paintings.")

@@ -55,6 +55,14 @@ def reading(text, **given):
         (TRIP + "4 people, my wife and two kids.", {"people_number": 4}),
         (TRIP + "At most $150 a night in Austin.", {"night_cap": 150, "nights": None, "budget": None}),
         (TRIP + "Budget $1 million. My zip code is 60614.", {"budget": 10**6}),
+        ("Denver to Austin for a week and a half, returning March 20.", {"date": "2027-03-11", "days": 10}),
+        ("Denver to Austin for 4 days in July, starting on the 10th.", {"date": "2027-07-10"}),
+        (TRIP + "I need to arrive the night before.", {"date": "2027-03-11", "days": 6}),
+        (TRIP + "I'm taking my grandson and granddaughter.", {"people_number": 3}),
+        (TRIP + "Four of us, a room each.", {"rooms": 4}),
+        (TRIP + "We went to Dallas last year.", {"dest": "Austin"}),
+        (TRIP + "Our French bulldog is coming.", {"cuisine": None, "house_rule": "pets"}),
+        (TRIP + "We'd rather fly than drive.", {"only_transport": ["flight"]}),
         (TRIP + "Nothing under 4 stars.", {"stay_rating": 4}),
         (TRIP + "We don't smoke, and no pets with us.", {"house_rule": None}),
         (
@@ -89,6 +97,8 @@ def test_loose_language(text, expected):
         ("No more than 3 stars.", "stay_rating", None),
         ("At least $200 a night.", "night_cap", None),
         ("Max $15 per lunch and max $60 per dinner.", "meal_cap", 60),
+        ("We'll fly there and drive back.", "only_transport", None),
+        ("Morning flights only.", "only_transport", None),
         ("Return after 5pm.", "earliest_departure", None),
         ("We are returning to Boston.", "visiting_city_number", 1),
         ("A hotel with no pets, please.", "house_rule", None),
@@ -101,10 +111,20 @@ def test_what_no_field_holds_is_reported_and_not_bent_into_another_rule(sentence
     assert found.not_enforced and plain_fields(found.request).get(field) == value
 
 
-@pytest.mark.parametrize("where", ["Austin or Dallas", "two cities in Texas and California"])
-def test_a_choice_of_destinations_is_asked_about(where):
-    with pytest.raises(UnclearRequest, match="could go to"):
-        reading(f"From Chicago to {where}, March 12-18.")
+@pytest.mark.parametrize(
+    ("text", "field"),
+    [
+        ("From Chicago to Austin or Dallas, March 12-18.", "dest"),
+        ("From Chicago to two cities in Texas and California, March 12-18.", "dest"),
+        ("From Chicago to Austin, March 12-14 or March 19-21.", "date"),
+        ("I live in Houston, but will leave from Dallas for San Diego, March 12-18.", "org"),
+        (TRIP + "$1,500 per family.", "budget"),
+    ],
+)
+def test_a_choice_is_asked_about(text, field):
+    with pytest.raises(UnclearRequest) as question:
+        reading(text)
+    assert question.value.field == field
 
 
 def test_a_given_destination_replaces_the_texts_cities():

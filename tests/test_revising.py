@@ -77,6 +77,14 @@ def test_a_sentence_changes_its_field(sentence, field, value):
     assert trip.valid and trip.request.get(field) == value and not trip.not_enforced
 
 
+@pytest.mark.parametrize(
+    ("sentence", "later"), [("Push it back a week.", 7), ("Not March 12, March 19.", 7), ("Leave Sunday free.", 0)]
+)
+def test_the_trip_moves_only_when_asked_and_keeps_its_length(sentence, later):
+    request = revised(sentence).request
+    assert ((request.date[0] - FIRST.request.date[0]).days, request.days) == (later, FIRST.request.days)
+
+
 def test_an_unenforced_requirement_can_be_taken_back():
     assert revised("We need a pool.").not_enforced and not revised("We need a pool.", "Forget the pool.").not_enforced
 

@@ -83,16 +83,12 @@ def check(
 
     reports = []
     for position, (line, fault) in enumerate(json_rows(text), 1):
-        idx, request = index_of(line, position), None
+        idx, request, plan = index_of(line, position), None, line.get("plan") if isinstance(line, dict) else line
         try:
             checker, request = prepared(idx)
-            report = (
-                unusable(idx, request, fault, delivered=False)
-                if fault
-                else checker.check(request, line.get("plan") if isinstance(line, dict) else line, idx)
-            )
+            report = unusable(idx, request, fault, delivered=False) if fault else checker.check(request, plan, idx)
         except InputError as error:
-            report = unusable(idx, request, fault or f"it cannot be checked: {error}")
+            report = unusable(idx, request, fault or f"it cannot be checked: {error}", delivered=bool(plan))
         reports.append(report._replace(level=str(by_idx[idx].row.get("level") or "") if idx in by_idx else ""))
     if not reports:
         raise InputError(f"{plans} has no plans.")

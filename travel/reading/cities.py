@@ -15,6 +15,7 @@ HOME = (
     r"|home(?:town| base)?(?: is| in| to)?|origin(?:ating)?(?: in)?|back (?:home )?(?:to|in)|return\w* to)"
     r"(?: is)?:?(?: the)?(?: city of)?"
 )
+STARTS_FROM = r"\b(?:(?<!away )(?<!far )from|out of|(?:i|we)(?: \w+)? (?:live|living|based) in)"
 MAYBE_HOME = (
     r"\b(?:(?:start|begin|commenc|kick|originat|embark)\w*(?: \w+){0,3} (?:in|at)|(?:am|are)(?: \w+)? in|(?:am"
     r"|are) an?(?: \w+){1,6},? in|(?:couple|family|friends|students?|retirees|adults|people) in|starting (?:point"
@@ -38,6 +39,16 @@ def sort_cities(
 ) -> None:
     """Settle the origin, the destination and the named stops."""
     needs_origin = text.fields.get("shape") not in ("already there", "booked") and not known_origin
+    names = [one.name for one in mentions]
+    homes = [
+        one
+        for one in mentions
+        if names.count(one.name) == 1 and one.name in catalogue.cities and text.follows(STARTS_FROM, one.span)
+    ]
+    if len(homes) > 1 and not known_origin:
+        options = [one.name for one in homes]
+        raise UnclearRequest(f"The trip could start in {' or '.join(options)}. Which?", "org", options)
+    mentions = [one for one in mentions if len(homes) < 2 or one not in homes]
     origin = _origin(text, catalogue, mentions, guess=needs_origin and not revising)
     if origin and text.fields.get("shape") == "already there" and len({one.name for one in mentions}) == 1:
         origin = None
@@ -187,6 +198,7 @@ def _read_nights(text: Text, stops: list[Mention]) -> None:
     nights, unit = {}, next((match[2] for _, match in stated if match[2]), "")
     # In "Austin and Dallas for 8 days", the length is the whole trip's.
     is_whole = len(stated) == 1 and len(names) > 1 and (unit == "day" or stated[0][1].start() >= stops[-1].span[1])
+    is_whole = is_whole and not text.follows(r"\b(?:stop\w*|layover)(?: over| off)? (?:in|at)", stated[0][0].span)
     for stop, match in stated if unit and not is_whole else ():
         nights[stop.name] = 1 if match[1] == "a" else int(match[1])
         text.set("nights", nights, match.span(), (min(match.start(), stop.span[0]), max(match.end(), stop.span[1])))

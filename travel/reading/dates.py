@@ -11,7 +11,9 @@ from dateutil.parser import parserinfo
 from dateutil.relativedelta import relativedelta, weekday
 
 from ..errors import UnclearRequest
+from ..request import MOST_DAYS
 from .lengths import read_length
+from .lexicon import FOOD
 from .text import READ, Match, Span, Text
 
 NAMES = parserinfo()
@@ -30,6 +32,10 @@ DAY = rf"(?<![\d$:./])(?P<day>\d\d?(?:st|nd|rd|th)?|{'|'.join(ORDINALS)})\b"
 YEAR = r"(?:,? (?:of |in )?(?P<year>20[0-4]\d)\b(?! ?(?:dollars|bucks|usd|total|budget|max|each|all in|\$)))?"
 UNTIL = r" ?(?:-|to|through|thru|until|till|til|and) ?(?:the )?"
 RETURN = r"\b(?:return\w*|back|home|until|till|through|end\w*|conclud\w+)(?: \w+){0,3}"
+COMING_BACK = (
+    r"\b(?:(?:be|com|get|go|fly|head|driv)\w* (?:back|home)|return\w*|end\w*|finish\w*)(?: on| by| the trip| it)?"
+)
+PART_OF_A_DAY = rf"{FOOD}|\bfree\b|\bmove the (?!(?:whole )?(?:trip|dates?|start|departure|thing|holiday|vacation))"
 SETTING_OUT = r"\b(?:leav\w+|depart\w*|start\w*|begin\w*|arriv\w+|or)(?: \w+){0,2}"
 HOLIDAYS = {
     "christmas eve": (12, 24),
@@ -63,7 +69,8 @@ def read_dates(
     text: Text, today: dt.date, covered: tuple[dt.date, dt.date] | None, start: dt.date | None = None
 ) -> None:
     """Set `date` and `days`. `covered` is the timetable's span, and `start` a first day already known."""
-    mentions = _without_asides(text, sorted(_mentions(text, today), key=lambda mention: mention.span))
+    mentions = sorted(_mentions(text, today), key=lambda mention: mention.span)
+    mentions = _without_asides(text, _without_others(text, mentions, revising=start is not None))
     if (
         len(mentions) > 1
         and text.follows(RETURN, mentions[0].span)
@@ -85,15 +92,44 @@ def read_dates(
             raise UnclearRequest(
                 f"The dates are unclear: {', '.join(map(str, dates))}. Give the first day and the last.", "date"
             )
-        if len(dates) == 2 and text.plain[mentions[0].span[1] : mentions[-1].span[0]].strip() == "or":
-            raise UnclearRequest(f"The trip could start on {dates[0]} or {dates[1]}. Which?", "date", map(str, dates))
+        gaps = (text.plain[one.span[1] : other.span[0]].strip(" ,") for one, other in pairwise(mentions))
+        if either := [date for gap, date in zip(gaps, dates[1:], strict=False) if gap == "or"]:
+            options = str(dates[0]), str(either[0])
+            raise UnclearRequest(f"The trip could start on {' or '.join(options)}. Which?", "date", options)
+        arrivals = [one for one in mentions if text.follows(r"\barriv\w+(?: on)?", one.span)]
+        if arrivals and arrivals[0] is not mentions[0] and not arrivals[0].day and len(mentions) > 2:
+            raise UnclearRequest(
+                f"Which date is “{text.words(arrivals[0].span)}”? Give the first day and the last.", "date"
+            )
         text.set(
             "days",
             (max(dates) - dates[0]).days + 1,
             mentions[-1].span,
             (min(one.span[0] for one in mentions), max(one.span[1] for one in mentions)),
         )
+    _start_a_day_sooner(text)
     read_length(text)
+    if len(mentions) == 1 and not start and "days" in text.fields and text.follows(COMING_BACK, mentions[0].span):
+        text.fields["date"] -= dt.timedelta(days=min(text.fields["days"], MOST_DAYS) - 1)
+
+
+def _start_a_day_sooner(text: Text) -> None:
+    pattern = r"\b(?:arriv|fly|leav|travel|driv|get|com)\w*(?: \S+){0,4} (the (?:day|night|evening) before)\b"
+    if "date" in text.fields and (match := next(text.find(pattern), None)):
+        text.set("date", text.fields["date"] - dt.timedelta(days=1), match.span(1))
+        if "days" in text.fields:
+            text.fields["days"] += 1
+
+
+def _without_others(text: Text, mentions: list[_Date], *, revising: bool) -> list[_Date]:
+    """Less the dates that are taken back and, in a revision, those that pick out a part of the trip."""
+    kept = [one for one in mentions if not text.follows(r"\b(?:not|instead of|rather than)(?: on)?", one.span)]
+    if revising and len(kept) == 1 and not text.follows(RETURN, kept[0].span):
+        start, end = clause = text.around(kept[0].span)
+        if text.has(PART_OF_A_DAY, clause) or any(start <= at < end for at, _ in text.evidence.get("must_see", ())):
+            text.flag(clause, "what happens on a given day cannot be required")
+            return []
+    return kept
 
 
 def _without_asides(text: Text, mentions: list[_Date]) -> list[_Date]:
@@ -215,7 +251,8 @@ def _calendar_dates(text: Text) -> Iterator[_Date]:
         r"\b(?:the|on|until|back|returning) (?P<day>\d\d?(?:st|nd|rd|th))\b(?! (?:floor|time|birthday"
         rf"|anniversary|wedding|day|night|century)){YEAR}"
     ):
-        yield taken(match, day(match["day"]))
+        month = None if found else next(text.find(rf"\b(?:in|this|next|of) {MONTH}"), None)
+        yield taken(match, day(match["day"]), month and NAMES.month(month["month"]))
     for name, (month, number) in HOLIDAYS.items() if not found else ():
         yield from (taken(match, number, month) for match in text.find(name.replace("'", "'?")))
 

@@ -42,8 +42,10 @@ UNREMARKABLE = any_of(
 )
 MISSED = (
     r"[$€£]\d|\b\d\d?(?::\d\d)? ?[ap]m\b|\b\d(?:\.\d)? stars?\b|\b(?:no|not|never|only)\b[^\x00]*\b"
-    r"(?:fly|flying|flights?|driv(?:e|ing)|taxis?)\b"
+    r"(?:fly|flying|flights?|driv(?:e|ing)|taxis?)\b|\b(?:flights?|trains?) only\b"
+    r"|\b(?:own|separate) rooms?\b|\bchange everything\b"
 )
+NO_SMALL_TALK = r"\d ?- ?\d|\b(?:before|after|until|by|make (?:that|it)) \d|\b(?:dropped out|cancell?ed|refus\w+)\b"
 APART = CLAUSE_END.replace(
     "and|", "and(?= (?:i|we|he|she|it|the|my|our|no|not|please|hates?|loves?|needs?|wants?|must|would|ha(?:s|ve))\\b)|"
 )
@@ -92,7 +94,11 @@ def _classify(text: Text, span: Span, *, whole: bool, revising: bool) -> None:
         text.not_enforced.append(f"{words} (not understood)")
         return
     asks_for_a_change = re.search(r"\b(?:change|drop|add|instead|different|more|later|better|hotel)\b", unread)
-    if not unknown and not (revising and not was_read and asks_for_a_change and not text.fields):
+    if (
+        not unknown
+        and not re.search(NO_DATA, unread)
+        and not (revising and not was_read and asks_for_a_change and not text.fields)
+    ):
         return
     booking = re.search(f"{LODGING}|{FOOD}|{TRANSPORT}|\\bplace\\b", unread)
     liked, disliked = re.search(LIKING, unread), re.search(DISLIKING, unread)
@@ -114,6 +120,10 @@ def _classify(text: Text, span: Span, *, whole: bool, revising: bool) -> None:
         text.not_enforced.append(f"{words} (not understood)")
     elif subject and (whole or booking or re.search(r"\b(?:would like|want|prefer|hop\w+|looking for)\b", unread)):
         _add_wish(text, "wishes", span)
+    elif re.search(r"\bcheap as\b|\bcheapest possible", unread):
+        text.not_enforced.append(f"{words} (for the cheapest trip, choose the objective “cheapest”)")
+    elif re.search(NO_SMALL_TALK, unread):
+        text.not_enforced.append(f"{words} (not understood)")
     else:
         text.assumptions.append(f"“{words}” asks for nothing.")
 

@@ -39,7 +39,7 @@ def read_length(text: Text) -> None:
     for match in text.find(r"\b(?:back|return\w*|home) (?:(\d+) (?:days|nights) later|the (?:next|following) day)"):
         counts["day"].append((int(match[1] or 1) + 1, match.span()))
     ranged, usual = text.fields.get("days"), text.fields.pop("usual_days", None)
-    text.evidence.pop("usual_days", None)
+    usual_words = text.evidence.pop("usual_days", [])
     nights = text.fields.get("nights")
     if nights and len(nights) == text.fields.get("visiting_city_number") and not ranged and not counts["day"]:
         counts["day"].append((sum(nights.values()) + 1, text.evidence["nights"][0]))
@@ -48,7 +48,7 @@ def read_length(text: Text) -> None:
         text.take(span)
     if not stated:
         if usual and not ranged:
-            text.fields["days"] = usual
+            text.set("days", usual, usual_words[0])
         return
     days, span = max(stated)
     if not ranged:

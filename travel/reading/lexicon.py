@@ -14,7 +14,7 @@ NEGATION = any_of(
     "no, not, never, neither, nor, none, nobody, nothing, without, non, unable, cannot, "
     "avoid\\w*, exclud\\w+, except, skip\\w*, "
     "refrain\\w*, refus\\w+, omit\\w*, hates?, dislikes?, detests?, loathes?, anything but, "
-    "anywhere but, other than, rather than, instead of, "
+    "anywhere but, other than, rather(?: \\w+)*? than, instead of, "
     "(?:steer|stay|keep)\\w* (?:\\w+ )?(?:clear|away), leav\\w+ out, rul\\w+ out, allerg\\w+, "
     "sick of, tired of, free (?:of|from), zero, "
     "terrified, scared, afraid, fear\\w*, phobi\\w+, petrified, frightened, nervous, anxious, "

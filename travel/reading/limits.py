@@ -65,6 +65,13 @@ def read_limits(text: Text) -> None:
     _read_pace(text)
 
 
+def read_a_room_each(text: Text, people: int) -> None:
+    each = r"\b(?:each|everyone)(?: \w+){1,4} own rooms?\b|\b(?:a|1|own) rooms? (?:each|per person)\b"
+    for match in re.finditer(each + r"|\bseparate rooms\b" * (people == 2), text.plain):
+        if not text.negated(match.span()):
+            text.set("rooms", people, match.span())
+
+
 def _take_clause_words(text: Text, span: Span, pattern: str) -> None:
     start, end = text.around(span)
     for match in text.find(pattern):

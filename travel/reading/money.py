@@ -22,7 +22,7 @@ NO_LIMIT = (
     r"(?: about)? the budget"
 )
 EACH = (
-    r"(?:each|ea|apiece|pp|p/p|a head|(?:per|a|/|for each) ?(?:person|head|adult|travell?er|man"
+    r"(?:each|ea|apiece|pp|p/p|a head|(?:per|a|/|for each) ?(?:person|head|adult|student|travell?er|man"
     r"|pop|piece))\b(?! (?:night|day|meal)\b)"
 )
 ASPECT_CAPS = {"lodging_cap": LODGING, "food_cap": FOOD, "transport_cap": TRANSPORT, "sights_cap": SIGHTS}
@@ -79,10 +79,13 @@ def read_money(text: Text, currency: str, people: int, days: int, before: float 
             text.follows(r"\bfrom", span) and text.precedes("to", span)
         ):
             text.take(span)
-        elif field != "budget" and text.follows(AT_LEAST, span):
+        elif text.follows(AT_LEAST if field != "budget" else rf"\bspend\w* {AT_LEAST}", span):
             text.flag(text.around(span), "only the most to spend can be required")
         elif text.precedes(r"(?:each|a|per) (?:way|leg|flight|ticket)\b", span):
             text.flag(text.around(span), "give the most for all transport together")
+        elif field == "budget" and text.precedes(r"(?:a|per|each|/) ?(?:family|household|room|group)\b", span):
+            words = text.words(text.around(span))
+            raise UnclearRequest(f"“{words}” is for a part of the party. What is the budget in all?", "budget")
         elif field != "budget":
             text.limit(field, total, span, quote, max)
             text.take(quote)
@@ -146,7 +149,7 @@ def _meaning(text: Text, span: Span, value: float, people: int, days: int) -> tu
     ) or (
         aspects == ["food_cap"]
         and re.search(r"\b(?:meals|restaurants|dinners)\b", near)
-        and not re.search(r"\b(?:total|all|day|on|overall|combined|budget)\b", near)
+        and not re.search(r"\b(?:total|all|day|daily|on|overall|combined|budget)\b", near)
         and (each or value < SMALLEST_BARE)
     ):
         return "meal_cap", value, quote

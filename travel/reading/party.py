@@ -19,7 +19,7 @@ ADJECTIVES = (
 )
 NOT_PEOPLE = (
     r"(?![\d/]|[.:]\d| ?(?:\w+ )?(?:days?|nights?|weeks?|cities|hours?|stars?|sights?|meals?|am|pm|months?|years?"
-    rf"|dollars|{ADULTS}|{any_of(f'{CHILDREN}, {YOUNG}')})\b| ?{READ})"
+    rf"|dollars|families|{ADULTS}|{any_of(f'{CHILDREN}, {YOUNG}')})\b| ?{READ})"
 )
 TOTALS = (
     r"\b(?:group|party|family|team|crew|gang|choir|band|class|total|household) of (\d+)\b(?! ?(?:days?"
@@ -39,6 +39,7 @@ ALONE = (
 TWO = (
     r"\b(?:a (?:married |retired |young )?couple(?! of)|a pair|a duo|honeymoon\w*|newlyweds|both of us|couple's"
     r"|couples (?:trip|getaway)|(?:retired|married|young|older) couple|s?he and i|me and (?:him|her))\b"
+    r"|(?<=, )couple(?=,)|(?<=[.,] )plus 1(?=[.,]|$)"
 )
 MEMBER = (
     r"(?:\b(?P<owner>my|our|the|his|her|their|a|an) )?(?:\b(?P<count>\d+) (?!(?:year|month)s? old)(?:of (?:my"
@@ -55,7 +56,7 @@ AND = ",? (?:and|plus) "
 JOINED = r"\b(?:and|with|plus|taking|take|bring\w*|for|accompanied by)|[,(:]"
 STAYS_HOME = (
     r"'s\b|' |(?:is|are|will be) (?:staying|not coming|at\b|away|with)|will (?:stay|not)"
-    r"|can not (?:come|make)|lives?\b|(?:at|stays?) home"
+    r"|can not (?:come|make)|(?:,? who )?lives?\b|(?:at|stays?) home"
 )
 
 
@@ -132,6 +133,7 @@ def _members(text: Text) -> list[_Member]:
         span = match.span() if has_lead else match.span("who")
         if (
             text.follows(ELSEWHERE, span)
+            or (match["owner"] == "a" and text.follows(r"\$\d+|dollars", span))
             or text.precedes(STAYS_HOME, span)
             or (not match["count"] and text.precedes(r"'? ?(?:friendly|trip|getaway|weekend|under \d)", span))
         ):
@@ -160,7 +162,11 @@ def _members(text: Text) -> list[_Member]:
             if match["count"]
             else KNOWN_SIZES.get(who) or ages or (None if plural else 1)
         )
-        if text.follows(r"\b(?:am|as)(?: an?)?(?: \w+)?|\bsingle", span) and not plural:
+        if (
+            text.follows(r"\b(?:am|as)(?: an?)?(?: \w+)?|\bsingle", span)
+            and not plural
+            and match["owner"] not in ("my", "our")
+        ):
             continue  # "I am a single mom" names the speaker.
         key = (
             "baby"
@@ -223,6 +229,8 @@ def _count(text: Text, members: list[_Member]) -> int:
         or text.precedes(r"(?:and \w+ )?here\b", first)
     ):
         return counted  # "three friends", of whom the speaker is one
+    if not speaker and text.follows(r"\bfor", first):
+        text.assumptions.append(f"You travel too, with “{text.words(first)}”.")
     both_parents = (
         not speaker and all(re.fullmatch(young, one.who) for one in members) and text.has(r"\bour\b", everything)
     )
@@ -283,7 +291,7 @@ def _read_children(text: Text) -> list[Span]:
             r"(?:is|are|will be) (?:staying|not coming|at\b|away|off|grown|with)|will (?:stay"
             r"|not)|(?:at|stays?) home|free\b",
             span,
-        ) or text.follows(r"\bleav\w+ (?:the|our|my)", span)
+        ) or text.follows(r"\b(?:leav\w+|pregnant with|expecting) (?:the|our|my|a)(?: first| second)?", span)
         if (
             away
             or (

@@ -4,6 +4,7 @@ import re
 
 from ..catalogues import Catalogue
 from .dates import MONTH, ORDINALS, WEEKDAY
+from .lexicon import RELATIVES, any_of
 from .names import Mention, cities_in, places_in
 from .shapes import read_shape
 from .text import Span, Text
@@ -40,6 +41,7 @@ def read_places(text: Text, catalogue: Catalogue, visiting: tuple[str, ...] = ()
     read_shape(text, cities)
     for city in cities:
         text.take(city.span)
+    cities = [city for city in cities if not _is_background(text, city.span)]
     wanted = []
     for city, refused in zip(
         cities, text.polarities([one.span for one in cities], lambda span: _avoided(text, span)), strict=True
@@ -50,6 +52,20 @@ def read_places(text: Text, catalogue: Catalogue, visiting: tuple[str, ...] = ()
         for name in [city.name] if city.name in catalogue.cities else catalogue.regions[city.name]:
             text.add("avoid_cities", name, city.span, text.around(city.span))
     return wanted
+
+
+def _is_background(text: Text, span: Span) -> bool:
+    """A past trip, a birthplace or a person's name."""
+    past = text.follows(r"\b(?:went to|visited|(?:was|were) in)", span) and not text.has(
+        r"\b(?:again|back|return\w*)\b", text.sentence(span)
+    )
+    is_person = text.follows(rf"\b(?:my|our) {any_of(RELATIVES)}", span) and text.precedes(r"(?:is|are|and)\b", span)
+    native = text.follows(r"\b(?:originally from|(?:born|grew up|raised) in)", span) or text.precedes(
+        "originally", span
+    )
+    if past or is_person or native:
+        text.assumptions.append(f"“{text.words(span)}” is not part of this trip.")
+    return bool(past or is_person or native)
 
 
 def _inside(inner: Span, outer: Span) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from ..catalogues import Catalogue
 from ..cells import folded
-from .lexicon import COMMON_CUISINES, CUISINE_WORDS, FOOD, INDIFFERENT, LODGING, MODES, PETS, any_of
+from .lexicon import COMMON_CUISINES, CUISINE_WORDS, DEMAND, FOOD, INDIFFERENT, LODGING, MODES, PETS, RELATIVES, any_of
 from .text import SENTENCE_END, Span, Text
 
 DWELLING = (
@@ -28,7 +28,7 @@ NEEDS = {
     "parties": (
         r"\bparties\b|\bpartying\b|\bparty friendly|\b(?:throw|host|hold|hav|allow|permit|plan)\w* (?:a |an "
         r"|the )?(?:\w+ ){0,2}(?:party|celebration|bash|get together|shindig|rager|gathering)\b(?! of)"
-        r"|\bto party\b|\bparty (?:people|animals|house|allowed|at the)"
+        r"|\b(?:to|can) party\b|\bparty (?:people|animals|house|allowed|at the)"
     ),
     "visitors": r"\bvisitors?\b|\bvisitations?\b|\b(?:outside|allow\w*|permit\w*|invit\w+"
     r"|receiv\w+|entertain\w*|host\w*"
@@ -38,7 +38,7 @@ NEEDS = {
 }
 LEFT_BEHIND = (
     r"(?:is|are|will be|'s)? ?(?:staying|stays|not coming|not joining|at home|home|with (?:a|the|my|our)"
-    r"|boarded|being|going to (?:a|the) kennel)|will (?:stay|not)"
+    r"|boarded|being|sitter|(?:going to|at|in) (?:a|the) kennel)|will (?:stay|not)"
 )
 REPEATS = (
     r"\brepeat\w*|\b(?:same|a|any) (?:restaurants?|places?|sights?|spots?|attractions?|things?)"
@@ -61,6 +61,7 @@ def read_preferences(text: Text, catalogue: Catalogue) -> None:
     _read_rooms(text)
     _read_house_rules(text)
     _read_cuisines(text, catalogue)
+    _read_features(text, catalogue)
     _read_transport(text)
     for match in text.find(REPEATS):
         if text.negated(match.span()) and not text.has(r"\bnot (?:mind|bother)|no problem", text.around(match.span())):
@@ -160,15 +161,17 @@ def _read_cuisines(text: Text, catalogue: Catalogue) -> None:
     not_food = (
         r"(?:history|art|culture|architecture|quarter|gardens?|language|speak\w*|airlines?|citizens?|tourists?"
         r"|couple|family|heritage|painters?|revolution|impressionis\w+|and speak)\b"
+        rf"|{PETS}|{any_of(RELATIVES)}"
     )
     mentions = [
         (span, cuisine)
         for span, cuisine in mentions
         if not text.precedes(not_food, span)
+        and not text.follows(r"\bfly\w*", span)
         and not (
             text.follows(r"\b(?:speak\w*|native|(?:am|is|are)(?: an?)?|of|watch\w*|tropical|about)", span)
             and not text.has(FOOD, text.sentence(span))
-            and cuisine != "Vegetarian"
+            and cuisine not in ("Vegetarian", "Vegan")
             and not text.follows(r"(?:fans?|lots|plenty|fond|sick|tired|bit) of", span)
         )
         and not (text.plain[span[0] : span[1]] == "fish" and not text.has(rf"{FOOD}|\bno\b|allerg", text.around(span)))
@@ -179,6 +182,8 @@ def _read_cuisines(text: Text, catalogue: Catalogue) -> None:
             text.take(span)
             continue
         text.add("avoid_cuisines" if refused else "cuisine", cuisine, span, text.around(span) if refused else span)
+        if not refused and text.follows(r"\bor", span) and len(text.fields["cuisine"]) > 1:
+            text.assumptions.append(f"Every cuisine in “{text.words(text.around(span))}” is planned.")
         if (
             text.has(
                 r"\b(?:only|(?:every|each) (?:meal|night|day|evening)|all meals|strict\w*|nothing but)\b",
@@ -191,6 +196,22 @@ def _read_cuisines(text: Text, catalogue: Catalogue) -> None:
             )
 
 
+def _read_features(text: Text, catalogue: Catalogue) -> None:
+    """Labels of the catalogue's own stays, where they are asked of the lodging."""
+    labels = catalogue.remembered(
+        "features", lambda: sorted({tag for stays in catalogue.stays.values() for stay in stays for tag in stay.tags})
+    )
+    for label in (label for label in labels if folded(label) and folded(label) in text.unread):
+        for match in text.find(rf"\b{re.escape(folded(label))}\b"):
+            span = match.span()
+            asked = text.has(rf"{LODGING}|{DEMAND}", text.sentence(span))
+            if _optional(text, span):
+                text.withdrawn.append(("stay_features", label))
+                text.take(span)
+            elif asked and not text.negated(span):
+                text.add("stay_features", label, span, text.around(span))
+
+
 def _read_transport(text: Text) -> None:
     for match in text.find(
         r"\b(?:on the ground|overland|air ?sick\w*|aerophobi\w+|flight ?(?:free|less)|no fly"
@@ -199,6 +220,11 @@ def _read_transport(text: Text) -> None:
         text.add("refusals", "flight", match.span(), text.around(match.span()))
     mentions = sorted((match.span(), mode) for mode, pattern in MODES.items() for match in text.find(pattern))
     mentions = [(span, mode) for span, mode in mentions if not _is_an_interest(text, span)]
+    if len({mode for _, mode in mentions}) > 1 and text.precedes(r"(?:back|home)\b", last := mentions[-1][0]):
+        first = min(span for span, _ in mentions if text.sentence(span) == text.sentence(last))
+        if first != last and not any(text.negated(span) for span in (first, last)):
+            text.flag((first[0], text.around(last)[1]), "a means of transport can only be required for all journeys")
+            mentions = [(span, mode) for span, mode in mentions if span < first]
     chosen = []
     for (span, mode), refused in zip(mentions, text.polarities([span for span, _ in mentions]), strict=True):
         clause, words = text.around(span), text.plain[span[0] : span[1]]

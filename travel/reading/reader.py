@@ -15,7 +15,7 @@ from ..trip import Understood
 from .cities import sort_cities
 from .dates import read_dates
 from .leftovers import ModelSource, read_leftovers
-from .limits import read_limits
+from .limits import read_a_room_each, read_limits
 from .money import read_money
 from .party import read_party
 from .places import read_places
@@ -102,6 +102,7 @@ def read_the_rest(
     people, days = (count(now.get(name)) for name in ("people_number", "days"))
     attempt(given, lambda: read_money(text, catalogue.currency, people, days, budget))
     read_preferences(text, catalogue)
+    read_a_room_each(text, people)
     read_leftovers(text, model, revising=old is not None)
 
 
@@ -112,7 +113,8 @@ def count(value: Any) -> int:
 
 def checked(given: Mapping[str, Any]) -> dict[str, Any]:
     if unknown := [name for name in given if name not in HOME_OF or name in ("local_constraint", "requirements")]:
-        raise InputError(f"A request has no field {unknown[0]!r}.{did_you_mean(near_matches(unknown[0], HOME_OF))}")
+        near = near_matches(unknown[0], HOME_OF) or [name for name in HOME_OF if unknown[0] in name.split("_")]
+        raise InputError(f"A request has no field {unknown[0]!r}.{did_you_mean(near)}")
     given = {name: (value,) if name == "cities" and isinstance(value, str) else value for name, value in given.items()}
     if isinstance(given.get("date"), str):
         try:

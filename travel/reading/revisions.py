@@ -12,6 +12,7 @@ from ..requirements import many
 from ..resolve import destination_cities, resolved
 from ..trip import Trip
 from .cities import sort_cities
+from .dates import COMING_BACK
 from .edits import read_edits
 from .leftovers import ModelSource
 from .lexicon import content_words
@@ -19,8 +20,17 @@ from .places import read_places
 from .reader import Reading, attempt, checked, count, read_the_rest, understood, with_transport
 from .text import Text
 
-GROWING = ("house_rule", "cuisine", "must_see", "avoid_places", "avoid_cities", "avoid_cuisines", "wishes", "dislikes")
-COMING_BACK = r"\b(?:(?:com|get|go|fly|head|driv)\w* (?:back|home)|return\w*|end|finish)(?: the trip| it)?"
+GROWING = (
+    "house_rule",
+    "stay_features",
+    "cuisine",
+    "must_see",
+    "avoid_places",
+    "avoid_cities",
+    "avoid_cuisines",
+    "wishes",
+    "dislikes",
+)
 OPPOSITES = {
     "must_see": "avoid_places",
     "avoid_places": "must_see",
@@ -56,7 +66,8 @@ def read_revision(
     standing = tuple(
         one
         for one in earlier.understood
-        if request.get(one.field) == old.get(one.field) and all(one.field != new.field for new in fresh)
+        if (request.date[0] == old.date[0] if one.field == "date" else request.get(one.field) == old.get(one.field))
+        and all(one.field != new.field for new in fresh)
     )
     outdated = "|".join(
         words
@@ -68,6 +79,12 @@ def read_revision(
 
 
 def _read_shifts(text: Text, old: Request) -> None:
+    for match in text.find(
+        r"\b(?:(?:push|move|put|shift)(?: \w+){0,2} back|postpone(?: \w+){0,2}?|delay(?: \w+){0,2}?)(?: by)? "
+        r"(\d+|an?) (day|week)s?\b|\b(?:same thing,? (?:but )?)?the (?:following week(?:end)?|week(?:end)? after)\b"
+    ):
+        days = min(count(match[1]), 999) * (1 if match[2] == "day" else 7)
+        text.set("date", old.date[0] + dt.timedelta(days=days), match.span())
     for match in text.find(
         r"\b(?:(add|extend\w*(?: \w+){0,2} by|stay)|(cut|shorten\w*(?: \w+){0,2} by|drop))? ?(\d+|an?|another)"
         r"(?: (more|extra|fewer|less))? (?:day|night)s?(?: (longer|more|shorter|less))?\b"
@@ -152,6 +169,7 @@ def _merge_cities(text: Text, changes: dict[str, Any], earlier: Trip, old: Reque
         cities = [city for city in dict.fromkeys((*visited, *new)) if city not in dropped]
     elif len(new) == 1 and stops == 1:
         changes["dest"], cities = new[0], []
+        text.evidence["dest"] = text.evidence.pop("cities")
     elif stops > 1 and old.visiting_city_number == 1:
         cities = cities or visited
     if wants.cities and len(wants.cities) == stops > len(cities) > 0 and "visiting_city_number" not in changes:

@@ -116,8 +116,12 @@ REWRITES: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (rf"\b(?:{'|'.join(SHORT_FORMS)})\b", lambda match: SHORT_FORMS[match[0]]),
     (r"\b[a-z]{5,}\b", _corrected),
     (r"\bno[ -]one\b", "nobody"),
+    (r"\bper diem\b", "each daily"),
+    (r"\b(adults|children|kids): ?(\d+)\b", lambda match: f"{match[2]} {match[1]}"),
     (rf"\b(?:(?:{HUNDREDS}|a) thousand(?: (?:and )?(?:{HUNDREDS}))?|{HUNDREDS})\b", _number),
     (r"(?<=\d),(?=\d{3}\b)", ""),
+    (r"\b(\d+) and a half (?=k\b|grand|thousand)", lambda match: f"{match[1]}.5 "),
+    (r"\b(?:(?:a|1) week and a half|(\d) and a half weeks)\b", lambda match: f"{int(match[1] or 1) * 7 + 3} days"),
     (r"\b(\d+(?:\.\d+)?) ?million\b", lambda match: f"{float(match[1]) * 10**6:.0f}"),
     (r"\ba grand\b(?! total)", "$1000"),
     (
@@ -251,7 +255,9 @@ class Text:
         for number, span in enumerate(spans):
             listed = number and re.fullmatch(BETWEEN_MEMBERS, self.plain[spans[number - 1][1] : span[0]])
             starts_anew = (
-                listed and listed[0].strip() == "," and self.precedes(r"(?:food )?(?:is|are|would|please|only)\b", span)
+                listed
+                and listed[0].strip() == ","
+                and self.precedes(r"(?:food )?(?:is|are|would|please|only|instead)\b", span)
             )
             found.append(found[-1] if listed and not starts_anew else (negated or self.negated)(span))
         # In "X and Y are out", the refusal stands after the last of the list.
@@ -267,4 +273,6 @@ class Text:
             r"\b(?:none of (?:that|those|it)|never again|so (?:skip|avoid) (?:it|that|those|them))",
             self.after(span, SENTENCE_END),
         )
-        return bool(compiled(RULED_OUT).match(self.after(span).lstrip()) or taken_back)
+        return bool(
+            compiled(RULED_OUT).match(self.after(span).lstrip()) or taken_back or self.precedes("not so much", span)
+        )
