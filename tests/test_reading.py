@@ -63,6 +63,11 @@ def reading(text, **given):
         (TRIP + "We went to Dallas last year.", {"dest": "Austin"}),
         (TRIP + "Our French bulldog is coming.", {"cuisine": None, "house_rule": "pets"}),
         (TRIP + "We'd rather fly than drive.", {"only_transport": ["flight"]}),
+        (TRIP + "3 adults. One of us smokes.", {"people_number": 3}),
+        (TRIP + "I'm going with my wife. The kids are staying with grandma.", {"people_number": 2}),
+        (TRIP + "Actually make that March 21-24.", {"date": "2027-03-21", "days": 4}),
+        (TRIP + "We have a cat but she's staying home.", {"house_rule": None}),
+        (TRIP + "My wife doesn't care for Indian.", {"avoid_cuisines": ["Indian"]}),
         (TRIP + "Nothing under 4 stars.", {"stay_rating": 4}),
         (TRIP + "We don't smoke, and no pets with us.", {"house_rule": None}),
         (

@@ -62,6 +62,8 @@ def test_earlier_requirements_stay_in_force_until_withdrawn():
     [
         ("Add a day.", "days", 6),
         ("Come back a day later.", "days", 6),
+        ("Leave on the 11th instead, same return date.", "days", 6),
+        ("Start a day later and still come back on the 16th.", "days", 4),
         ("Make it 4 days.", "days", 4),
         ("We come back on March 18.", "days", 7),
         ("My sister is joining us.", "people_number", 3),

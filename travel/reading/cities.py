@@ -71,6 +71,8 @@ def sort_cities(
         origin_missing=needs_origin and not origin and not revising,
         dest_missing=not away and not revising,
     )
+    for match in text.find(r"\b(?:and|plus) (?:(\d+) (?:other|more)|another) cit(?:y|ies)\b") if not revising else ():
+        text.set("visiting_city_number", len(stops) + int(match[1] or 1), match.span())
     count = text.fields.get("visiting_city_number", 1)
     regions = [one for one in regions if not text.follows(HOME, one.span)] or regions
     _refuse_a_choice(text, stops, regions if len(stops) < count else [])

@@ -36,6 +36,7 @@ COMING_BACK = (
     r"\b(?:(?:be|com|get|go|fly|head|driv)\w* (?:back|home)|return\w*|end\w*|finish\w*)(?: on| by| the trip| it)?"
 )
 PART_OF_A_DAY = rf"{FOOD}|\bfree\b|\bmove the (?!(?:whole )?(?:trip|dates?|start|departure|thing|holiday|vacation))"
+CORRECTION = r"\b(?:make (?:that|it)|actually|i mean|scratch that|sorry|correction)[,:]?"
 SETTING_OUT = r"\b(?:leav\w+|depart\w*|start\w*|begin\w*|arriv\w+|or)(?: \w+){0,2}"
 HOLIDAYS = {
     "christmas eve": (12, 24),
@@ -77,6 +78,7 @@ def read_dates(
         and not any(text.follows(RETURN, one.span) for one in mentions[1:])
     ):
         mentions.append(mentions.pop(0))
+    start = start and text.fields.get("date", start)
     only_the_end = bool(start and len(mentions) == 1 and text.follows(RETURN, mentions[0].span))
     dates: list[dt.date] = [start] if start and only_the_end else []
     for position, mention in enumerate(mentions):
@@ -108,6 +110,9 @@ def read_dates(
             (min(one.span[0] for one in mentions), max(one.span[1] for one in mentions)),
         )
     _start_a_day_sooner(text)
+    for mention in mentions:
+        if hours := text.follows(r"\b(?:morning|afternoon|evening) of", mention.span):
+            text.flag((hours.start(), mention.span[1]), "the time of day of one journey cannot be required")
     read_length(text)
     if len(mentions) == 1 and not start and "days" in text.fields and text.follows(COMING_BACK, mentions[0].span):
         text.fields["date"] -= dt.timedelta(days=min(text.fields["days"], MOST_DAYS) - 1)
@@ -119,11 +124,16 @@ def _start_a_day_sooner(text: Text) -> None:
         text.set("date", text.fields["date"] - dt.timedelta(days=1), match.span(1))
         if "days" in text.fields:
             text.fields["days"] += 1
+        if after := text.precedes(r"and (?:\w+ ){1,2}the (?:day|morning) after\b", match.span()):
+            text.set("days", text.fields.get("days", 2) + 1, after.span())
 
 
 def _without_others(text: Text, mentions: list[_Date], *, revising: bool) -> list[_Date]:
     """Less the dates that are taken back and, in a revision, those that pick out a part of the trip."""
     kept = [one for one in mentions if not text.follows(r"\b(?:not|instead of|rather than)(?: on)?", one.span)]
+    corrections = [at for at, one in enumerate(kept) if at and text.follows(CORRECTION, one.span)]
+    # Only a whole new range replaces the old one; a single date could be either end.
+    kept = kept[corrections[-1] :] if corrections and len(kept) - corrections[-1] >= corrections[-1] else kept
     if revising and len(kept) == 1 and not text.follows(RETURN, kept[0].span):
         start, end = clause = text.around(kept[0].span)
         if text.has(PART_OF_A_DAY, clause) or any(start <= at < end for at, _ in text.evidence.get("must_see", ())):
@@ -271,7 +281,11 @@ def _resolved(text: Text, one: _Date, first: dt.date | None, later: list[_Date],
             if first is None and (anchor := next((other for other in later if other.month and other.day), None)):
                 end = _resolved(text, anchor, None, later, calendar)
                 return (end - relativedelta(months=(one.day or 0) > end.day)).replace(day=one.day or 1)
-            return (since + relativedelta(months=(one.day or 0) < since.day)).replace(day=one.day or 1)
+            date = (since + relativedelta(months=(one.day or 0) < since.day)).replace(day=one.day or 1)
+            # A revision's "the 11th" is the one nearest to the day that it replaces.
+            sooner = date - relativedelta(months=1)
+            is_nearer = not first and calendar.known_start and since - sooner < date - since and sooner.day == one.day
+            return sooner if is_nearer else date
         date = _in_a_year(text, one, first, later, calendar)
     except (ValueError, OverflowError):
         raise UnclearRequest(f"“{words}” is not a date on the calendar.", "date") from None

@@ -43,7 +43,7 @@ UNREMARKABLE = any_of(
 MISSED = (
     r"[$€£]\d|\b\d\d?(?::\d\d)? ?[ap]m\b|\b\d(?:\.\d)? stars?\b|\b(?:no|not|never|only)\b[^\x00]*\b"
     r"(?:fly|flying|flights?|driv(?:e|ing)|taxis?)\b|\b(?:flights?|trains?) only\b"
-    r"|\b(?:own|separate) rooms?\b|\bchange everything\b"
+    r"|\b(?:own|separate) rooms?\b|\bno hostels?\b|\bchange everything\b"
 )
 NO_SMALL_TALK = r"\d ?- ?\d|\b(?:before|after|until|by|make (?:that|it)) \d|\b(?:dropped out|cancell?ed|refus\w+)\b"
 APART = CLAUSE_END.replace(

@@ -21,7 +21,8 @@ LENGTHS = {
 def read_length(text: Text) -> None:
     counts: dict[str, list[tuple[int, Span]]] = {"day": [], "week": [], "night": [], "other": []}
     for match in text.find(
-        r"(?<![$\d.])\b(\d+|an?)(?: (?:free|full|whole|relaxing|fun))? ?(day|night|week)s?(?: ?long)?\b(?! "
+        r"(?<![$\d.])\b(\d+|an?)(?: (?:free|full|whole|relaxing|relaxed|quiet|fun))?"
+        r" ?(day|night|week)s?(?: ?long)?\b(?! "
         r"(?:ago|each|old|later|earlier|more|longer|shorter|out))|\bweek ?long\b"
     ):
         size, unit = int(match[1]) if (match[1] or "").isdigit() else 1, match[2] or "week"

@@ -18,7 +18,8 @@ CURRENCIES = {
 }
 NO_LIMIT = (
     r"\bno (?:\w+ )?(?:budget|(?:spending |overall )?(?:limit|cap))\b|\b(?:money|cost|price|budget)(?: is|'s) "
-    r"(?:no|not an?) (?:object|issue|concern|problem)|\bunlimited budget|\b(?:forget|drop|remove|lift|ignore)"
+    r"(?:no|not an?|no longer an?) (?:object|issue|concern|problem)|\bunlimited budget"
+    r"|\b(?:forget|drop|remove|lift|ignore)"
     r"(?: about)? the budget"
 )
 EACH = (

@@ -74,6 +74,8 @@ def read_party(text: Text, before: int | None = None) -> None:
         for pattern in TOTALS
         for match in text.find(pattern)
         if not text.follows(r"\bper|\$|\bthan|\bfor every", match.span())
+        and not (match[0].endswith("of us") and _is_a_part(text, match))
+        and not text.precedes(r"(?:people )?(?:there|invited|attending)\b", match.span())
     ]
     for match in totals:
         text.take(match.span())
@@ -118,6 +120,16 @@ def read_party(text: Text, before: int | None = None) -> None:
         text.take(span)
 
 
+def _is_a_part(text: Text, some_of_us: Match) -> bool:
+    """Such as "one of us is vegan" or "two of us smoke"."""
+    return _first_number(some_of_us) == 1 or bool(
+        text.precedes(
+            r"(?:are (?:vegan|vegetarian|gluten|allergic|not coming)|dropped|smoke|use|eat|do not|can not)",
+            some_of_us.span(),
+        )
+    )
+
+
 def _first_number(match: Match) -> int:
     return int(next(filter(None, match.groups())))
 
@@ -133,6 +145,7 @@ def _members(text: Text) -> list[_Member]:
         span = match.span() if has_lead else match.span("who")
         if (
             text.follows(ELSEWHERE, span)
+            or text.follows(r"\b(?:staying|eating|stay|home) with", span)
             or (match["owner"] == "a" and text.follows(r"\$\d+|dollars", span))
             or text.precedes(STAYS_HOME, span)
             or (not match["count"] and text.precedes(r"'? ?(?:friendly|trip|getaway|weekend|under \d)", span))
@@ -229,6 +242,8 @@ def _count(text: Text, members: list[_Member]) -> int:
         or text.precedes(r"(?:and \w+ )?here\b", first)
     ):
         return counted  # "three friends", of whom the speaker is one
+    if text.has(r"\bi am not (?:going|coming|travell?ing)\b(?! (?:to|by))", everything):
+        return counted
     if not speaker and text.follows(r"\bfor", first):
         text.assumptions.append(f"You travel too, with “{text.words(first)}”.")
     both_parents = (
@@ -243,6 +258,12 @@ def _change(text: Text, members: list[_Member]) -> tuple[int, Span] | None:
         None,
     ):
         return int(match[1] or match[3]) * (-1 if match[2] in ("fewer", "less") else 1), match.span()
+    if match := next(
+        text.find(r"\b(?:1|(\d+)) of us (?:dropped out|can not (?:come|make it)|(?:is|are) not coming)"), None
+    ):
+        return -int(match[1] or 1), match.span()
+    if match := next(text.find(r"\banother couple\b"), None):
+        return 2, match.span()
     if match := re.search(
         rf"{MEMBER} (?:is not coming|are not coming|can not (?:come|make it)|dropped out|cancell?ed)", text.unread
     ):
@@ -279,7 +300,8 @@ def _read_children(text: Text) -> list[Span]:
         )
     ]
     spans += [span for age, span in aged if age < 10]
-    unsure = [match.span() for match in text.find(any_of(CHILDREN))] if not spans and not aged else []
+    children = rf"{any_of(CHILDREN)}|(?<=\bour )(?:\d )?(?:boys|girls)\b"
+    unsure = [match.span() for match in text.find(children)] if not spans and not aged else []
     unsure = [
         span
         for span in unsure

@@ -15,7 +15,7 @@ ON_A_DAY = (
     r"(?!\w| ?(?:-|to|through|until))"
 )
 CITY_COUNT = (
-    r"\b(\d+) (?:(?!days?|nights?|people)[a-z]+ ){0,2}(?:cities|city|towns|stops|destinations)\b"
+    r"\b(\d+) (?:(?!days?|nights?|people|other|more)[a-z]+ ){0,2}(?:cities|city|towns|stops|destinations)\b"
     r"(?! (?:break|trip|tour|of|view|a day|per day))"
 )
 
@@ -60,8 +60,12 @@ def _is_background(text: Text, span: Span) -> bool:
         r"\b(?:again|back|return\w*)\b", text.sentence(span)
     )
     is_person = text.follows(rf"\b(?:my|our) {any_of(RELATIVES)}", span) and text.precedes(r"(?:is|are|and)\b", span)
-    native = text.follows(r"\b(?:originally from|(?:born|grew up|raised) in)", span) or text.precedes(
-        "originally", span
+    native = (
+        text.follows(r"\b(?:originally from|(?:born|grew up|raised) in)", span)
+        or text.precedes("originally", span)
+        or (
+            text.follows(rf"\bmy {any_of(RELATIVES)} from", span) and text.precedes(r"(?:\w+ed|says|said|told)\b", span)
+        )
     )
     if past or is_person or native:
         text.assumptions.append(f"“{text.words(span)}” is not part of this trip.")

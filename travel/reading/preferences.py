@@ -53,7 +53,7 @@ NARROWED = (
 CHOSEN = any_of(
     "only, want, wants, prefer\\w*, rather, must, will, going to, let's, lets, (?:am|are), would like, "
     "like to, insist\\w*, (?:has|have|needs?) to, both ways, the whole way, all the way, every leg, please, "
-    "by, take, taking, own, our, my, stick"
+    "decided, by, take, taking, own, our, my, stick"
 )
 
 
@@ -74,7 +74,8 @@ def read_preferences(text: Text, catalogue: Catalogue) -> None:
 def _optional(text: Text, span: Span) -> bool:
     return bool(
         text.has(
-            r"\b(?:not (?:need|require|necessary|have to)|no need|no longer|not fussed|not care|does not matter)",
+            r"\b(?:not (?:need|require|necessary|have to)|no need|no longer"
+            r"|not fussed|not care(?! for)|does not matter)",
             text.around(span),
         )
     )
@@ -115,7 +116,7 @@ def _read_house_rules(text: Text) -> None:
     def denied(span: Span) -> bool:
         words = text.plain[span[0] : span[1]]
         if re.fullmatch(PETS, words):
-            if text.precedes(LEFT_BEHIND, span) or (
+            if text.precedes(rf"{LEFT_BEHIND}|,? ?but (?:s?he|it|they) (?:{LEFT_BEHIND})", span) or (
                 text.follows(r"\b(?:leav\w+|boarding|without|not (?:bringing|taking)) (?:the|our|my)(?: \w+)?", span)
                 and not text.has(r"\b(?:can|will) not|never", text.around(span))
             ):

@@ -77,7 +77,7 @@ def read(
         request,
         understood(text, request, given),
         tuple(dict.fromkeys(text.assumptions + defaults(request, fields))),
-        tuple(text.not_enforced),
+        tuple(dict.fromkeys(text.not_enforced)),
     )
 
 

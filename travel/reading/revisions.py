@@ -31,6 +31,7 @@ GROWING = (
     "wishes",
     "dislikes",
 )
+SAME_END = r"\b(?:same|keep the) (?:return|end|last)(?: (?:date|day))?\b"
 OPPOSITES = {
     "must_see": "avoid_places",
     "avoid_places": "must_see",
@@ -55,6 +56,9 @@ def read_revision(
     _read_shifts(text, old)
     unenforced = _still_asked(text, earlier.not_enforced)
     read_the_rest(text, catalogue, given, today, model, old)
+    if "date" in text.fields and (same := next(re.finditer(SAME_END, text.plain), None)):
+        text.set("days", (old.date[-1] - text.fields["date"]).days + 1, same.span())
+        text.not_enforced = [one for one in text.not_enforced if not one.startswith(text.words(same.span()))]
     request = resolved(old.changed(**_merged(text, earlier, old, catalogue) | given), catalogue)
     if request.requirements.rules and request.days != old.days:
         raise InputError(
@@ -92,8 +96,8 @@ def _read_shifts(text: Text, old: Request) -> None:
         longer = (match[1] and match[1] != "stay") or match[3] == "another" or re.search("more|extra|longer", match[0])
         if longer or match[2] or re.search("fewer|less|shorter", match[0]):
             text.set("days", old.days + count(match[3]) * (1 if longer else -1), match.span())
-    for match in text.find(r"\b(\d+|an?) (day|week)s? (later|earlier)\b"):
-        days = min(count(match[1]), 999) * (7 if match[2] == "week" else 1) * (1 if match[3] == "later" else -1)
+    for match in text.find(r"\b(\d+|an?) (day|week)s? (later|earlier|late|early)\b"):
+        days = min(count(match[1]), 999) * (7 if match[2] == "week" else 1) * (1 if "late" in match[3] else -1)
         if text.follows(COMING_BACK, match.span()):
             text.set("days", old.days + days, match.span())
         else:

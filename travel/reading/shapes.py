@@ -32,6 +32,7 @@ SHAPES = {
 OWN_LODGING = (
     rf"\b(?:stay|crash|sleep|liv|bunk|lodg)\w* (?:over )?(?:with|at|on) {HOST}(?:'s?)?(?: (?:place|house|couch"
     rf"|apartment|home))?|\b(?:crash|sleep)\w* on (?:\w+ ){{1,2}}(?:couch|sofa|floor)"
+    r"|\b(?:stay|crash|sleep)\w* at (?:his|her|their) (?:place|house|home|apartment)\b"
     r"|\bputting (?:us|me) up\b|\bhosting (?:us|me)\b|\bno (?:hotel|lodging|accommodations?)"
     r"(?: is)? (?:needed|required|necessary)"
     r"|\b(?:not need|no need for|skip)(?: an?| any| the)? (?:hotels?|lodging|accommodations?|place to (?:stay"
