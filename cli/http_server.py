@@ -75,7 +75,7 @@ def create_app(service: Service, hosts: list[str] | None = None) -> FastAPI:
         status: {"description": text, "content": {"application/json": {"schema": schema}}}
         for status, text in REFUSALS.items()
     }
-    for call in (service.plan, service.revise, service.check, service.solve):
+    for call in service.calls:
         app.post(f"/{call.__name__}", response_model=None, responses=refusals)(call)
     app.add_exception_handler(RequestValidationError, _bad_field)
     for error, status in (InputError, 422), (ProblemError, 422), (Busy, 429), (ModelError, 502):

@@ -39,6 +39,6 @@ def _tool(call: Callable[[Any], dict[str, Any]]) -> Callable[..., dict[str, Any]
 
 def run(service: Service) -> None:
     server = MCPServer("planloom")
-    for call in (service.plan, service.revise, service.check, service.solve):
+    for call in service.calls:
         server.tool(call.__name__, description=call.__doc__)(_tool(call))
     server.run("stdio")

@@ -1,6 +1,6 @@
 """The four calls that both servers offer, with the limits that a shared process needs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import BoundedSemaphore
@@ -93,6 +93,10 @@ class Service:
     def _planner(self, call: _Search, **options: Any) -> Planner:
         search = {"planner": call.planner, "solver": call.solver, "seed": call.seed, "time_limit": self._seconds(call)}
         return Planner(self._catalogue, model=self._model or "none", **search, **options)
+
+    @property
+    def calls(self) -> tuple[Callable[[Any], dict[str, Any]], ...]:
+        return self.plan, self.revise, self.check, self.solve
 
     def plan(self, call: PlanCall) -> dict[str, Any]:
         """Plan a trip from English text or from fields. If none exists, the answer gives the conflict and fixes."""

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from .cells import MINOR_UNITS
 
 SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "CNY": "¥", "INR": "₹"}
+# The currencies that write each sign; the last is meant unless another is named.
+SHARED_SIGNS = {"$": ("CAD", "AUD", "NZD", "SGD", "MXN", "HKD", "USD"), "¥": ("CNY", "JPY")}
 JOINERS = "\u200c\u200d"  # Invisible, but part of the spelling in Persian and Indic scripts, and of emoji.
 
 

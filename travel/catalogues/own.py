@@ -11,6 +11,7 @@ from rapidfuzz.distance import OSA
 
 from .. import cells
 from ..errors import InputError
+from ..phrases import SHARED_SIGNS
 from ..tabular import UNKNOWN, Record, Sheet
 from . import own_format as form
 from .catalogue import Catalogue
@@ -238,8 +239,7 @@ class OwnCatalogue:
                         named[currency] = row.fault(
                             column, f"it is in {currency}, but other prices are in {next(iter(named), '')}"
                         )
-        signs = {"$": ("CAD", "AUD", "NZD", "SGD", "MXN", "HKD", "USD"), "¥": ("CNY", "JPY")}
-        for sign, codes in signs.items():  # A sign that several currencies share means the one that is named.
+        for sign, codes in SHARED_SIGNS.items():
             if sign in named:
                 named = {
                     next((code for code in codes if code in named), codes[-1]) if key == sign else key: error

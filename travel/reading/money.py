@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from ..errors import UnclearRequest
+from ..phrases import SHARED_SIGNS
 from .lexicon import FOOD, LODGING, SIGHTS, TRANSPORT, any_of
 from .text import CLAUSE_END, SENTENCE_END, Match, Span, Text
 
@@ -48,7 +49,7 @@ SMALLEST_BARE = 100  # A smaller number with no currency beside it is not taken 
 def read_money(text: Text, currency: str, people: int, days: int, before: float | None = None) -> None:
     """`before` is the budget that a revision may raise or lower."""
     own = CURRENCIES.get(currency, re.escape(currency.lower())) + (
-        r"|\$|dollars?" if currency in ("CAD", "AUD", "NZD", "SGD") else ""
+        r"|\$|dollars?" if currency in SHARED_SIGNS["$"] else ""
     )
     own = own or "|".join(CURRENCIES.values())  # A catalogue that names no currency is taken to be in the request's.
     sign = rf"(?:{'|'.join((own, *CURRENCIES.values()))})"
