@@ -97,19 +97,19 @@ class Table:
 
     def _describe(self, name: str, cells: Sequence[Any]) -> Column:
         types = set(map(type, cells))
-        kinds = {KINDS.get(kind, kind.__name__) for kind in types - {type(None)}}
+        kinds = kinds_of(types - {type(None)})
         if len(kinds) > 1 or not kinds <= set(KINDS.values()):
             found = " and ".join(sorted(kinds))
             raise ProblemError(f"column {name!r} of table {self.name!r} holds {found}; see Table.from_records")
         largest = max(map(abs, filter(None, cells)), default=0) if "number" in kinds else 0
         if largest > LARGEST:
             raise ProblemError(f"column {name!r} of table {self.name!r} holds a number over {LARGEST:,}")
-        members = kinds_of(chain.from_iterable(filter(None, cells))) if "set" in kinds else frozenset(kinds)
+        members = kinds_of(map(type, chain.from_iterable(filter(None, cells)))) if "set" in kinds else kinds
         return Column(next(iter(kinds), None), type(None) in types, largest, members)
 
 
-def kinds_of(values: Iterable[Any]) -> frozenset[str]:
-    return frozenset(KINDS.get(kind, kind.__name__) for kind in set(map(type, values)))
+def kinds_of(types: Iterable[type]) -> frozenset[str]:
+    return frozenset(KINDS.get(kind, kind.__name__) for kind in set(types))
 
 
 def _records(source: Any) -> list[Mapping[str, Any]]:

@@ -147,7 +147,7 @@ def _known(table: Table, name: str, kind: str | None = None) -> Column:
 
 def _could_match(table: Table, name: str, values: Sequence[Any]) -> None:
     """A number never equals a text, which would pass for a proof that there is no solution."""
-    if values and (held := table.column(name).members) and held.isdisjoint(kinds_of(values)):
+    if values and (held := table.column(name).members) and held.isdisjoint(kinds_of(map(type, values))):
         raise ProblemError(f"column {name!r} holds {' and '.join(sorted(held))}, which {values[0]!r} cannot match")
 
 

@@ -157,8 +157,10 @@ class Request(_Fields):
         if "days" in changes:
             fields["date"] = fields["date"][:1]
         request = self.of(nested(changes, fields))
+        if not (kept := request.requirements.keep):
+            return request
         gone = set(choices_for(self.days).everything) - set(choices_for(request.days).everything)
-        if gone.isdisjoint(kept := request.requirements.keep):
+        if gone.isdisjoint(kept):
             return request
         return request.changed(keep={name: place for name, place in kept.items() if name not in gone})
 

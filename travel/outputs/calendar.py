@@ -39,11 +39,12 @@ def render(trips: Sequence[Trip]) -> str:
     trip, calendar = trips[0], Calendar()
     calendar.add("prodid", "-//Planloom//Planloom//EN")
     calendar.add("version", "2.0")
+    lineage = trip.lineage  # Importing a revision updates these events.
     for item, starts, ends in _spans(trip):
         event = Event()
         notes = (item.detail, money(item.cost, trip.currency) if item.cost else "", item.why, trip.notice)
         fields = {
-            "uid": f"{trip.lineage}-{item.choice}@planloom",  # Importing a revision updates these events.
+            "uid": f"{lineage}-{item.choice}@planloom",
             "dtstamp": dt.datetime.now(dt.UTC),
             "dtstart": starts,
             "dtend": ends,

@@ -57,10 +57,8 @@ def sort_cities(
     home = origin.name if origin else known_origin
     # A name can be both the origin and the region, as in "from New York to two cities in New York".
     away = [one for one in mentions if one is not origin and (one.name != home or _is_region(text, catalogue, one))]
-    for one in [one for one in away if not revising and text.follows(r"\b(?:return\w*|back|home) to", one.span)]:
-        if len(away) > 1 and one is away[-1]:
-            text.flag(text.around(one.span), "a trip returns to where it started, or is one way")
-            away.remove(one)
+    if not revising and len(away) > 1 and text.follows(r"\b(?:return\w*|back|home) to", away[-1].span):
+        text.flag(text.around(away.pop().span), "a trip returns to where it started, or is one way")
     regions = [one for one in away if _is_region(text, catalogue, one)]
     stops = list({one.name: one for one in reversed(away) if one not in regions}.values())[::-1]
     stops.sort(key=lambda stop: min(one.span for one in away if one.name == stop.name))
