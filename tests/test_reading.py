@@ -68,6 +68,7 @@ def reading(text, **given):
         (TRIP + "Actually make that March 21-24.", {"date": "2027-03-21", "days": 4}),
         (TRIP + "We have a cat but she's staying home.", {"house_rule": None}),
         (TRIP + "My wife doesn't care for Indian.", {"avoid_cuisines": ["Indian"]}),
+        (TRIP + "Our limit was $150 a night.", {"night_cap": 150}),
         (TRIP + "Nothing under 4 stars.", {"stay_rating": 4}),
         (TRIP + "We don't smoke, and no pets with us.", {"house_rule": None}),
         (
@@ -124,6 +125,7 @@ def test_what_no_field_holds_is_reported_and_not_bent_into_another_rule(sentence
         ("From Chicago to Austin, March 12-14 or March 19-21.", "date"),
         ("I live in Houston, but will leave from Dallas for San Diego, March 12-18.", "org"),
         (TRIP + "$1,500 per family.", "budget"),
+        (TRIP + "Me and my wife, kids: 5 and 8.", "people_number"),
     ],
 )
 def test_a_choice_is_asked_about(text, field):

@@ -77,9 +77,8 @@ def read_money(text: Text, currency: str, people: int, days: int, before: float 
                 "budget",
             )
         field, total, quote = _meaning(text, span, value, people, days)
-        if text.follows(r"\b(?:between|instead of|not|was|rather than|(?:down|up) from)", span) or (
-            text.follows(r"\bfrom", span) and text.precedes("to", span)
-        ):
+        superseded = r"\b(?:between|instead of|rather than|(?:down|up) from)" + r"|\b(?:not|was)" * (field == "budget")
+        if text.follows(superseded, span) or (text.follows(r"\bfrom", span) and text.precedes("to", span)):
             text.take(span)
         elif text.follows(AT_LEAST if field != "budget" else rf"\bspend\w* {AT_LEAST}", span):
             text.flag(text.around(span), "only the most to spend can be required")

@@ -117,7 +117,7 @@ REWRITES: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     (r"\b[a-z]{5,}\b", _corrected),
     (r"\bno[ -]one\b", "nobody"),
     (r"\bper diem\b", "each daily"),
-    (r"\b(adults|children|kids): ?(\d+)\b", lambda match: f"{match[2]} {match[1]}"),
+    (r"\b(adults|children|kids): ?(\d+)\b(?!(?:,| and|, and) \d| years?)", lambda match: f"{match[2]} {match[1]}"),
     (rf"\b(?:(?:{HUNDREDS}|a) thousand(?: (?:and )?(?:{HUNDREDS}))?|{HUNDREDS})\b", _number),
     (r"(?<=\d),(?=\d{3}\b)", ""),
     (r"\b(\d+) and a half (?=k\b|grand|thousand)", lambda match: f"{match[1]}.5 "),
