@@ -91,7 +91,7 @@ def test_under_32_clients_each_request_is_answered_or_refused_and_memory_stays_f
         return psutil.Process(process.pid).memory_info().rss
 
     sizes = [wave() for _ in range(5)]
-    assert sizes[-1] < sizes[1] * 1.1
+    assert sizes[-1] < sizes[1] * 1.05
 
 
 def test_schemathesis_finds_no_server_error(server, tmp_path):
