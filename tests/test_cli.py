@@ -133,6 +133,13 @@ def test_any_field_may_be_a_column_and_check_reads_a_row_as_batch_does(cli, line
     assert "budget" in cli("check", tight, "out.jsonl", code=1).stdout
 
 
+def test_check_names_what_it_cannot_check(cli, lines):
+    cli("plan", TEXT, *NO_MODEL, "--out", "trip.json")
+    queries = lines("queries.jsonl", [{"query": f"{TEXT}. We need wheelchair access.", "budjet": 100}])
+    notices = cli("check", queries, "trip.json").stderr
+    assert "'budjet'" in notices and "1: not checked: We need wheelchair access" in notices
+
+
 def test_an_interrupted_batch_resumes_and_another_run_loses_nothing(cli, lines, tmp_path):
     queries, out = lines("queries.jsonl", [{"query": TEXT}] * 40), tmp_path / "out.jsonl"
     process = subprocess.Popen(

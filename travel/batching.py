@@ -23,9 +23,8 @@ from ..llm import ModelError, cache_folder
 from .catalogues import read_reference
 from .errors import InputError
 from .options import Options
-from .phrases import joined
 from .planner import Planner
-from .queries import Query, read_queries
+from .queries import Query, read_queries, warn_of_unread_columns
 from .trip import Trip
 
 log = logging.getLogger(__name__)
@@ -61,10 +60,7 @@ def batch(
     ):
         raise InputError(f"The output would overwrite {out}, which is an input.")
     rows = read_queries(Path(queries), Path(reference) if reference else None)
-    if unread := dict.fromkeys(name for row in rows for name in row.unread):
-        log.warning(
-            "%s: no field of a request is named %s, so it is not read.", queries, joined(map(repr, unread), "or")
-        )
+    warn_of_unread_columns(rows, queries)
     settings = replace(settings, data=settings.data and str(Path(settings.data).expanduser().resolve()))
     run = json.dumps([asdict(replace(settings, threads=None)), from_text], default=str)
     keys = [

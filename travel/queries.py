@@ -1,6 +1,7 @@
 """Files of queries and of plans: CSV, JSON Lines, or plain JSON. A bad row is kept, with its fault."""
 
 import json
+import logging
 import re
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -9,9 +10,12 @@ from typing import Any, NamedTuple
 
 from .cells import literal
 from .errors import InputError
+from .phrases import joined
 from .request import HOME_OF, Request, flattened, nested
 from .tabular import Columns, Record, parse_csv, read_text
 from .typed_fields import field_value
+
+log = logging.getLogger(__name__)
 
 # A saved trip is a row too, and its `rules` are only names.
 FIELDS = tuple(name for name in HOME_OF if name != "rules")
@@ -110,6 +114,11 @@ def read_queries(path: Path, reference: Path | None = None) -> list[Query]:
         query._replace(row={**query.row, "reference_information": line})
         for query, line in zip(queries, lines, strict=False)
     ]
+
+
+def warn_of_unread_columns(queries: list[Query], path: str | Path) -> None:
+    if unread := dict.fromkeys(name for query in queries for name in query.unread):
+        log.warning("%s: no field of a request is named %s, so it is not read.", path, joined(map(repr, unread), "or"))
 
 
 def _csv_rows(text: str, path: Path) -> Iterator[tuple[dict[str, Any], str]]:

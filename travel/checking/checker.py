@@ -1,5 +1,6 @@
 """Check one plan, or join a file of plans to a file of queries."""
 
+import logging
 import re
 from collections import Counter
 from functools import cache
@@ -9,15 +10,18 @@ from typing import Any, Literal
 from ..catalogues import Catalogue, load_catalogue, read_reference
 from ..cells import literal
 from ..errors import InputError
-from ..queries import index_of, json_rows, read_queries
+from ..phrases import one_line
+from ..queries import index_of, json_rows, read_queries, warn_of_unread_columns
 from ..request import Request
-from ..resolve import resolved
 from ..tabular import read_text
 from .official import Official
-from .report import Report, unusable
+from .report import Judge, Report, unusable
 from .strict import Strict
 
+log = logging.getLogger(__name__)
+
 RulesName = Literal["strict", "official"]
+MOST_REMEMBERED = 4096
 
 
 class Checker:
@@ -28,23 +32,22 @@ class Checker:
             raise InputError(f"Unknown rules {rules!r}; choose from strict, official.")
         self.catalogue = data if isinstance(data, Catalogue) else load_catalogue(data)
         self._reading = (Strict if rules == "strict" else Official)(self.catalogue)
-        self._resolved: dict[int, tuple[Request, Request]] = {}
+        # By identity, since a request holds lists and cannot be hashed. Keeping it stops the id from being reused.
+        self._judges: dict[int, tuple[Request, Judge]] = {}
 
     def check(self, request: Request, plan: Any, idx: int | str = 1) -> Report:
         """Judge a plan in TravelPlanner's submission form. A malformed plan is invalid; a bad request raises."""
-        if id(request) not in self._resolved:
-            if len(self._resolved) > 4096:
-                self._resolved.clear()
-            self._resolved[id(request)] = (
-                request,
-                request if isinstance(self._reading, Official) else resolved(request, self.catalogue),
-            )
+        if len(self._judges) > MOST_REMEMBERED:
+            self._judges.clear()
+        _, judge = self._judges.get(id(request)) or self._judges.setdefault(
+            id(request), (request, self._reading.judge_for(request))
+        )
         if isinstance(plan, str) and plan.strip():
             try:
                 plan = literal(plan)
             except ValueError:
                 return unusable(idx, request, "the plan is text, not a list of days")
-        return self._reading.report(idx, self._resolved[id(request)][1], plan)
+        return judge(idx, plan)
 
 
 def check(
@@ -57,6 +60,7 @@ def check(
 ) -> list[Report]:
     """A report for each line of `plans`, joined to `queries` on `idx`. Queries without a plan are left out."""
     rows = read_queries(Path(queries), Path(reference) if reference else None)
+    warn_of_unread_columns(rows, queries)
     by_idx, repeated = (
         {query.idx: query for query in rows},
         {idx for idx, count in Counter(query.idx for query in rows).items() if count > 1},
@@ -79,7 +83,10 @@ def check(
             return checker, query.request
         from ..reading import read
 
-        return checker, read(query.text, checker.catalogue, query.fields).request
+        reading = read(query.text, checker.catalogue, query.fields)
+        if reading.not_enforced:
+            log.warning("%s", one_line(f"{idx}: not checked: {'; '.join(reading.not_enforced)}"))
+        return checker, reading.request
 
     reports = []
     for position, (line, fault) in enumerate(json_rows(text), 1):

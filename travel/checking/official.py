@@ -5,7 +5,7 @@ It works on the plan's strings and shares no rule with the constraint layer, so 
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import groupby
 from math import ceil
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from ..phrases import major
 from ..request import Request
 from ..requirements import many
 from ..violations import Finding
-from .report import COMMONSENSE, HARD, Report, Verdicts, unusable
+from .report import COMMONSENSE, HARD, Judge, Report, Verdicts, unusable
 
 Day = dict[str, Any]
 Faults = Iterator[tuple[int | None, str]]
@@ -86,7 +86,10 @@ class Official:
         name, city = _name_and_city(text)
         return [row for row in self._catalogue.places(kind).get(city, ()) if name in row.name]
 
-    def report(self, idx: int | str, request: Request, plan: Any) -> Report:
+    def judge_for(self, request: Request) -> Judge:
+        return partial(self._judge, request)
+
+    def _judge(self, request: Request, idx: int | str, plan: Any) -> Report:
         if not plan:
             return unusable(idx, request, "there is no plan", delivered=False)
         try:

@@ -1,5 +1,6 @@
 """The verdict on one plan, keyed as TravelPlanner keys it."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ..request import Request
@@ -52,6 +53,10 @@ class Report(NamedTuple):
             "hard": self.hard,
             "violations": violations,
         }
+
+
+Judge = Callable[[int | str, Any], Report]
+"""For one request: from a plan's idx and the plan to its report."""
 
 
 def unusable(idx: int | str, request: Request | None, message: str, *, delivered: bool = True) -> Report:

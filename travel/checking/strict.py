@@ -1,8 +1,8 @@
 """The strict reading: turn a written plan into picks, and have the constraint layer judge them."""
 
 import re
-from collections.abc import Mapping
-from functools import cache, lru_cache
+from collections.abc import Callable, Mapping
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from ...constraints import Rule
@@ -11,17 +11,16 @@ from .. import rows
 from ..catalogues import Catalogue
 from ..cells import DAY, clock
 from ..choices import MEALS, PLANNED_SIGHTS, Choices, choices_for
-from ..errors import InputError
 from ..hours import EARLIEST_DRIVE, MOST_SIGHTS, ROAD_MODES, WIDEST
 from ..phrases import major
 from ..request import Request
-from ..resolve import destination_cities
+from ..resolve import destination_cities, resolved
 from ..rows import Party, Row
 from ..rules import trip_rules
 from ..violations import Finding, finding
 from .lookup import Lookup
 from .official import PADDING
-from .report import COMMONSENSE, HARD, Report, unusable
+from .report import COMMONSENSE, HARD, Judge, Report, unusable
 
 BLANK = frozenset({"", "-", "–", "—", "none", "n/a", "null", PADDING.lower()})
 KEYS = {
@@ -79,9 +78,20 @@ class Strict:
         self._staying = cache(lambda city, day: rows.staying_row(city, day, WIDEST))
         self._built: dict[tuple[int, Party], Row] = {}
         self._road = lru_cache(2**14)(rows.road_row)
-        self._rules: dict[tuple[int, int], tuple[Request, tuple[Rule, ...]]] = {}
 
-    def report(self, idx: int | str, request: Request, plan: Any) -> Report:
+    def judge_for(self, request: Request) -> Judge:
+        request = resolved(request, self._catalogue)
+        if request.requirements.rules:
+            from ..offer import Offer
+            from ..space import Space
+
+            Space(Offer(self._catalogue, request))  # Refuses a faulty rule of the user's own, as planning would.
+        cities = destination_cities(request, self._catalogue)
+        return partial(self._judge, request, cache(partial(trip_rules, request, self._catalogue, cities)))
+
+    def _judge(
+        self, request: Request, rules_for: Callable[[Choices], tuple[Rule, ...]], idx: int | str, plan: Any
+    ) -> Report:
         if not plan:
             return unusable(idx, request, "there is no plan", delivered=False)
         if not isinstance(plan, list) or not (days := _days(plan)):
@@ -109,7 +119,7 @@ class Strict:
             self._read_day(request, choices, number, day, names, picks, found)
         if blank := self._catalogue.no_transport_extras:
             picks |= {leg: blank | picks[leg] for leg in choices.legs if leg in picks}
-        rules = self._rules_for(request, choices)
+        rules = rules_for(choices)
         verdict = check(rules, picks)
         found += (
             dict.fromkeys(finding(violation, picks, self._catalogue.currency) for violation in verdict.violations)
@@ -133,31 +143,6 @@ class Strict:
         commonsense: dict[str, bool | None] = {key: rule not in broken for rule, key in COMMONSENSE.items()}
         return Report(idx, request, tuple(found), commonsense, hard, cost)
 
-    def _rules_for(self, request: Request, choices: Choices) -> tuple[Rule, ...]:
-        key = id(request), choices.sights_a_day
-        if key not in self._rules:
-            if len(self._rules) > 4096:
-                self._rules.clear()
-                self._built.clear()
-            self._rules[key] = (
-                request,
-                trip_rules(request, self._catalogue, destination_cities(request, self._catalogue), choices),
-            )
-            self._vet(request, choices)
-        return self._rules[key][1]
-
-    def _vet(self, request: Request, choices: Choices) -> None:
-        """Refuse a faulty rule of the user's own as planning would, by building a problem with it."""
-        if request.requirements.rules:
-            from ..offer import Offer
-            from ..space import Space
-
-            try:
-                Space(Offer(self._catalogue, request))
-            except InputError:
-                del self._rules[id(request), choices.sights_a_day]
-                raise
-
     def _ends_of(self, text: str) -> tuple[str, str]:
         """Where a day starts and ends. A city that the catalogue lacks keeps its spelling."""
         parts = (
@@ -174,9 +159,10 @@ class Strict:
         place = self._place(kind, text, cities)
         if isinstance(place, str):
             return place
-        row = self._built.get((id(place), party)) or self._built.setdefault(
-            (id(place), party), BUILD[kind](place, party)
-        )
+        if len(self._built) > 2**16:
+            self._built.clear()
+        key = id(place), party  # The catalogue keeps its places alive.
+        row = self._built.get(key) or self._built.setdefault(key, BUILD[kind](place, party))
         return row | {"cuisines": ()} if kind == "restaurant" and place.city == home else row
 
     def _read_day(
