@@ -9,16 +9,17 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from .. import engine
-from ..constraints import Constraint, Guard, Problem, ProblemError, Relation, RunLength, names_in
+from ..constraints import ProblemError
 from ..constraints.serialise import StoredProblem
 from ..encoders import SolverName, load_solver
+from ..encoders.size import encoded_size, flattened
 from ..travel import Checker, InputError, Planner, Request, Trip
 from ..travel.checking import RulesName
 from ..travel.reading.text import LONGEST_TEXT
 from ..travel.space import Goal
 
 AT_ONCE = 2
-LARGEST_PROBLEM = 2_000_000  # Options, and options read by constraints: about what is encoded in a few seconds.
+LARGEST_PROBLEM = 2_000_000  # About what is encoded in a few seconds.
 MOST_OWN_CONSTRAINTS = 200
 
 
@@ -124,7 +125,7 @@ class Service:
         """Solve any problem of picking rows under rules, given in the form that Problem.to_json writes."""
         with self._turn():
             problem = call.problem.problem()
-            if (size := _size(problem)) > LARGEST_PROBLEM:
+            if (size := encoded_size(problem)) > LARGEST_PROBLEM:
                 raise ProblemError(f"problem: its size is {size:,}; this server's limit is {LARGEST_PROBLEM:,}.")
             proposer = engine.ModelProposer(self._model) if self._model else None
             result = engine.solve(
@@ -150,26 +151,7 @@ class Service:
         return found | ({"conflict": why.conflict, "fixes": why.fixes, "limits": why.limits} if why else {})
 
 
-def _flattened(constraints: Any) -> Iterator[Constraint]:
-    for constraint in constraints:
-        yield constraint
-        yield from _flattened(constraint.then if isinstance(constraint, Guard) else ())
-
-
 def _refuse_large_rules(request: Request | None) -> None:
-    own = _flattened(one for rule in (request.requirements.rules if request else ()) for one in rule.constraints)
+    own = flattened(one for rule in (request.requirements.rules if request else ()) for one in rule.constraints)
     if sum(1 + len(getattr(one, "terms", ())) // 100 for one in own) > MOST_OWN_CONSTRAINTS:
         raise InputError(f"requirements.rules: this server takes at most {MOST_OWN_CONSTRAINTS} constraints.")
-
-
-def _size(problem: Problem) -> int:
-    rows = {choice.name: len(choice.table.rows) + 1 for choice in problem.choices}
-    wishes = [one.constraint for one in problem.objective.preferences]
-    size = sum(rows.values()) * 10 + len(rows) ** 2 + sum(rows.get(term.name, 1) for term in problem.objective.terms)
-    for one in _flattened([*(one for rule in problem.rules for one in rule.constraints), *wishes]):
-        read = sum(
-            rows.get(name, 1) for name in ([term.name for term in one.terms] if one.kind == "linear" else names_in(one))
-        )
-        pairs = rows[one.left] * rows[one.right] if isinstance(one, Relation) else 0
-        size += pairs + read * (len(one.choices) if isinstance(one, RunLength) else len(getattr(one, "values", ())) + 1)
-    return size

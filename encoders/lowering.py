@@ -129,10 +129,10 @@ class Lowering:
                 self._relation(rule, when)
             case Filled():
                 for name in rule.choices:
-                    if pool := self._pools.get(name):
-                        self._count(self._rows[pool[0]], when, len(pool), len(pool))
-                    else:
+                    if name not in self._pools:
                         formula.require_any(when, [variable for variable, _ in self._rows[name]])
+                    elif name == (pool := self._pools[name])[0]:
+                        self._count(self._rows[name], when, len(pool), len(pool))
             case Filter():
                 for name in rule.choices:
                     failing = [(variable, row) for variable, row in self._rows[name] if not rule.test.passes(row)]

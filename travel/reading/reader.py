@@ -23,6 +23,7 @@ from .preferences import read_preferences
 from .text import Text
 
 BENCHMARK_REFUSALS = ("flight", "self-driving")
+SAME_END = r"\b(?:same|keep the) (?:return|end|last)(?: (?:date|day))?\b"
 MISSING = {
     "dest": "The request does not say where to go. Name a city, or a region and a number of cities.",
     "org": "The request does not say where the trip starts. Add “from” and a city, or say that you are already there.",
@@ -92,6 +93,8 @@ def read_the_rest(
     """All that follows the places. `old` is the request that the text revises."""
     start, budget = (old.date[0], old.budget) if old else (None, None)
     attempt(given, lambda: read_dates(text, today or dt.date.today(), catalogue.timetable.dates(), start))
+    if old and "date" in text.fields and (match := next(text.find(SAME_END), None)):
+        text.set("days", (old.date[-1] - text.fields["date"]).days + 1, match.span())
     read_limits(text)
     attempt(given, lambda: read_party(text, old.people_number if old else None))
     if not old and "people_number" not in text.fields | dict(given):

@@ -31,7 +31,6 @@ GROWING = (
     "wishes",
     "dislikes",
 )
-SAME_END = r"\b(?:same|keep the) (?:return|end|last)(?: (?:date|day))?\b"
 OPPOSITES = {
     "must_see": "avoid_places",
     "avoid_places": "must_see",
@@ -56,9 +55,6 @@ def read_revision(
     _read_shifts(text, old)
     unenforced = _still_asked(text, earlier.not_enforced)
     read_the_rest(text, catalogue, given, today, model, old)
-    if "date" in text.fields and (same := next(re.finditer(SAME_END, text.plain), None)):
-        text.set("days", (old.date[-1] - text.fields["date"]).days + 1, same.span())
-        text.not_enforced = [one for one in text.not_enforced if not one.startswith(text.words(same.span()))]
     request = resolved(old.changed(**_merged(text, earlier, old, catalogue) | given), catalogue)
     if request.requirements.rules and request.days != old.days:
         raise InputError(
