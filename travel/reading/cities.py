@@ -11,7 +11,7 @@ from .names import Mention
 from .text import READ, Match, Text
 
 HOME = (
-    r"\b(?:from|out of|outta|leav(?:e|es|ing)|depart\w*(?: (?:city|point))?|(?:live|living|based|located) in"
+    r"\b(?:from|out of|outta|leav(?:e|es|ing)|depart\w*(?: (?:city|point))?|(?:live|living|resid\w+|based|located)(?: now)? in"
     r"|home(?:town| base)?(?: is| in| to)?|origin(?:ating)?(?: in)?|back (?:home )?(?:to|in)|return\w* to)"
     r"(?: is)?:?(?: the)?(?: city of)?"
 )
@@ -126,7 +126,9 @@ def _origin(text: Text, catalogue: Catalogue, mentions: list[Mention], *, guess:
                 and any(text.follows(r"\bto|\bvisit\w*", other.span) for other in mentions)
             ),
             lambda one: (
-                len(mentions) == 2 and one is mentions[0] and text.plain[one.span[1] : mentions[1].span[0]] == " "
+                len(mentions) == 2
+                and one is mentions[0]
+                and text.plain[one.span[1] : mentions[1].span[0]] in (" ", " to ")
             ),
         ]
     return next((one for test in tests for one in cities if test(one)), None)
@@ -159,7 +161,7 @@ def _in_order(text: Text, stops: list[Mention], mentions: list[Mention]) -> list
     )
     if not cue or text.has(
         r"\b(?:any|either|whichever|whatever|no particular|no set) order|order (?:does not matter|is (?:up to"
-        r"|flexible|not))|\b(?:which|whichever)(?: \w+){0,2} first|not (?:care|mind|fussed)(?: \w+){0,3} order",
+        r"|flexible|not))|\b(?:which|whichever|either)(?: \w+){0,2} first|not (?:care|mind|fussed)(?: \w+){0,3} order",
         (0, len(text.plain)),
     ):
         return stops

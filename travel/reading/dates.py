@@ -36,7 +36,7 @@ COMING_BACK = (
     r"\b(?:(?:be|com|get|go|fly|head|driv)\w* (?:back|home)|return\w*|end\w*|finish\w*)(?: on| by| the trip| it)?"
 )
 PART_OF_A_DAY = rf"{FOOD}|\bfree\b|\bmove the (?!(?:whole )?(?:trip|dates?|start|departure|thing|holiday|vacation))"
-CORRECTION = r"\b(?:make (?:that|it)|actually|i mean|scratch that|sorry|correction)[,:]?"
+CORRECTION = r"\b(?:make (?:that|it)|actually|i mean|scratch that|sorry|correction|no,? wait)[,:]?"
 SETTING_OUT = r"\b(?:leav\w+|depart\w*|start\w*|begin\w*|arriv\w+|or)(?: \w+){0,2}"
 HOLIDAYS = {
     "christmas eve": (12, 24),
@@ -133,7 +133,10 @@ def _without_others(text: Text, mentions: list[_Date], *, revising: bool) -> lis
     kept = [one for one in mentions if not text.follows(r"\b(?:not|instead of|rather than)(?: on)?", one.span)]
     corrections = [at for at, one in enumerate(kept) if at and text.follows(CORRECTION, one.span)]
     # Only a whole new range replaces the old one; a single date could be either end.
-    kept = kept[corrections[-1] :] if corrections and len(kept) - corrections[-1] >= corrections[-1] else kept
+    if corrections and len(kept) - corrections[-1] < corrections[-1]:
+        words = text.words(kept[corrections[-1]].span)
+        raise UnclearRequest(f"Which date does “{words}” replace? Give the first day and the last.", "date")
+    kept = kept[corrections[-1] :] if corrections else kept
     if revising and len(kept) == 1 and not text.follows(RETURN, kept[0].span):
         start, end = clause = text.around(kept[0].span)
         if text.has(PART_OF_A_DAY, clause) or any(start <= at < end for at, _ in text.evidence.get("must_see", ())):
@@ -263,6 +266,8 @@ def _calendar_dates(text: Text) -> Iterator[_Date]:
     ):
         month = None if found else next(text.find(rf"\b(?:in|this|next|of) {MONTH}"), None)
         yield taken(match, day(match["day"]), month and NAMES.month(month["month"]))
+    for match in text.find(rf"\b(?:back|returning|until)(?: on)? the (?P<day>{'|'.join(ORDINALS)})\b(?! day| night)"):
+        yield taken(match, day(match["day"]))
     for name, (month, number) in HOLIDAYS.items() if not found else ():
         yield from (taken(match, number, month) for match in text.find(name.replace("'", "'?")))
 

@@ -45,6 +45,9 @@ MISSED = (
     r"(?:fly|flying|flights?|driv(?:e|ing)|taxis?)\b|\b(?:flights?|trains?) only\b"
     r"|\b(?:own|separate) rooms?\b|\bno hostels?\b|\bchange everything\b"
 )
+# A number of things that no reader took is most likely a rule, or more travellers.
+A_COUNT = r"(?<![\w$.:/-])(?:(?:[2-9]|\d\d) (?!years|months|times|things|is\b|was\b)[a-z]+s|1 room)\b"
+PAST = any_of("was, were, spent, worked, used to, retired, ago, had, did, grew")
 NO_SMALL_TALK = r"\d ?- ?\d|\b(?:before|after|until|by|make (?:that|it)) \d|\b(?:dropped out|cancell?ed|refus\w+)\b"
 APART = CLAUSE_END.replace(
     "and|", "and(?= (?:i|we|he|she|it|the|my|our|no|not|please|hates?|loves?|needs?|wants?|must|would|ha(?:s|ve))\\b)|"
@@ -92,6 +95,9 @@ def _classify(text: Text, span: Span, *, whole: bool, revising: bool) -> None:
     # These words are common enough to pass as framing, yet unread they mean that a rule was missed.
     if re.search(MISSED, unread) and not (whole and re.search(LIKING, unread)):
         text.not_enforced.append(f"{words} (not understood)")
+        return
+    if re.search(A_COUNT, unread) and not (whole and re.search(f"{LIKING}|{DISLIKING}|{PAST}", unread)):
+        text.not_enforced.append(f"{words} (its number was not understood)")
         return
     asks_for_a_change = re.search(r"\b(?:change|drop|add|instead|different|more|later|better|hotel)\b", unread)
     if (

@@ -11,11 +11,14 @@ LENGTHS = {
     "day ?trip": 1,
     "(?:just )?for the day": 1,
     "same day": 1,
-    "a day out": 1,
+    "day out": 1,
     "(?:a|in a) single day": 1,
     "in a day": 1,
-    "home (?:that|the same) (?:night|evening)": 1,
+    "(?:home|back|return\\w*) (?:that|the same) (?:night|evening)": 1,
 }
+COUNTED_BY_THE_DAY = (
+    "dollars|bucks|sights?|things|attractions?|stops?|hours?|driving|meals?|person|once|twice|per|activities|places"
+)
 
 
 def read_length(text: Text) -> None:
@@ -26,17 +29,19 @@ def read_length(text: Text) -> None:
         r"(?:ago|each|old|later|earlier|more|longer|shorter|out))|\bweek ?long\b"
     ):
         size, unit = int(match[1]) if (match[1] or "").isdigit() else 1, match[2] or "week"
-        rate = text.follows(
-            r"\d|\x00|dollars|bucks|sights?|things|attractions?|stops?|hours?|driving|meals?|person|once|twice|per|activities|places",
-            match.span(),
-        )
+        rate = text.follows(rf"\d|\x00|{COUNTED_BY_THE_DAY}", match.span())
         if (match[1] or "").isdigit() or (
             not rate and (unit == "week" or text.follows(r"\bfor|\bjust|\bspend\w*", match.span()))
         ):
             counts[unit].append((size * 7 if unit == "week" else size + (unit == "night"), match.span()))
     for match in text.find(r"\bdays\b[^.]{0,20}(?:\bsay |, (?=\d+ to be))(\d+)\b|\b(?:days|duration|length): ?(\d+)\b"):
         counts["day"].append((int(match[1] or match[2]), match.span()))
-    counts["other"] = [(days, match.span()) for words, days in LENGTHS.items() for match in text.find(rf"\b{words}\b")]
+    counts["other"] = [
+        (days, match.span())
+        for words, days in LENGTHS.items()
+        for match in text.find(rf"\b{words}\b")
+        if not (match[0].startswith("in a") and text.follows(COUNTED_BY_THE_DAY, match.span()))
+    ]
     for match in text.find(r"\b(?:back|return\w*|home) (?:(\d+) (?:days|nights) later|the (?:next|following) day)"):
         counts["day"].append((int(match[1] or 1) + 1, match.span()))
     ranged, usual = text.fields.get("days"), text.fields.pop("usual_days", None)

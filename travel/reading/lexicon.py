@@ -21,12 +21,15 @@ NEGATION = any_of(
     "averse, aversion, forget, drop, ditch, lost, "
     "keep (?:me|us) (?:out of|off), hold the, over(?= (?:it|the)), done with, had enough of, "
     "bad (?:time|experience), pass on, spare (?:me|us), phobic, intoleran\\w+, quit, g[ai]ven? up, "
-    "sworn off, unwilling, reluctant, devoid, barring, minus"
+    "too old for, sworn off, unwilling, reluctant, devoid, barring, minus"
 )
 # After a negation, these turn it round: "I don't mind driving", "nowhere that bans dogs".
 REVERSAL = any_of(
     "mind, miss\\w*, problem, objection, prohibit\\w*, forbid\\w*, bans?, restrict\\w*, "
     "disallow\\w*, opposed, against, wait"
+)
+INDISPENSABLE = (
+    r"\b(?:(?:not|never) (?:live|go|do|leave|survive|function|complete)(?: \w+){0,2}|would \w+) without (?:\w+ )?$"
 )
 RULED_OUT = (
     r"(?:(?!that|which|where)\w+ ){0,2}(?:(?:is|are|will be|would be) (?:\w+ )?(?:out\b|off\b|not\b(?! (?:a "
@@ -69,40 +72,47 @@ MODES = {
         "airports?, flyers?, flier, air transport\\w*"
     ),
     "self-driving": any_of(
-        "self ?driv\\w+, drive, drives, driving, drivers?, cars?, truck, suv, minivan, road ?trip\\w*, "
+        "self ?driv\\w+, drive, drives, driving, drivers?, cars?, truck, suv, (?:mini)?van(?! gogh), road ?trip\\w*, "
+        "convertible, jeep, rv, camper, (?:(?<=my )|(?<=our ))pickup, motor(?= down| up| over), "
         "behind the wheel, own vehicle, licen[cs]es?d?"
     ),
     "taxi": any_of("taxis?, cabs?, ubers?, lyfts?, ride ?shares?"),
     "train": any_of("trains?, rail, amtrak"),
-    "bus": any_of("bus, buses, busses, coach(?:es)?, greyhound(?!s)"),
+    "bus": any_of("bus, buses, busses, (?<!\\d )coach(?:es)?, (?<!my )(?<!our )greyhound(?!s)"),
     "ferry": any_of("ferry, ferries"),
 }
 PETS = any_of(
     "pets?, dogs?, doggos?, doggy, doggie, pups?, pupp(?:y|ies), pooch(?:es)?, mutts?, cats?, "
-    "kittens?, (?<!in the )kitty, rabbits?, bunny, parrots?, hamsters?, "
+    "kittens?, (?<!in the )kitty(?! stands| (?:is|of) \x00), rabbits?, bunny, parrots?, hamsters?, "
     "ferrets?, guinea pigs?, beagles?, corgis?, labradors?, labs?, retrievers?, poodles?, "
     "\\w*doodles?, terriers?, spaniels?, pugs?, bulldogs?, "
     "frenchies?, husky, huskies, dachshunds?, chihuahuas?, collies?, german shepherds?, hounds?, "
-    "pit ?bulls?, schnauzers?, boxers?, whippets?, greyhounds, shih ?tzus?, yorkies?, rottweilers?, dalmatians?, "
+    "pit ?bulls?, schnauzers?, boxers?, whippets?, greyhounds,"
+    "(?:(?<=my )|(?<=our ))greyhound, shih ?tzus?, yorkies?, rottweilers?, dalmatians?, "
     "shepherds?, tabby, felines?, canines?, tortoise, iguana, cockatiels?, great danes?, "
     "furry (?:friends?|companions?|family), fur bab(?:y|ies), 4 legged \\w+, (?:service|support) animals?"
 )
 YOUNG = (
-    "toddlers?, bab(?:y|ies), infants?, newborns?, preschoolers?, kindergart\\w+, "
+    "toddlers?, bab(?:y|ies)(?! shower), infants?, newborns?, preschoolers?, kindergart\\w+, "
+    "(?:first|second|third|1st|2nd|3rd) graders?, "
     "little ones?, little 1s?, little (?:girl|boy|guy)s?"
 )
-CHILDREN = "kids?, kiddos?, child, children, grandkids?, grandchild(?:ren)?, youngsters?"
+PEOPLE = (
+    r"(?:people|persons?|travell?ers?|individuals?|guests?|passengers?|tourists?|members?|heads|attendees?|staff"
+    r"|employees?|delegates?|participants?|players?)"
+)
+CHILDREN = "kids?, kiddos?, child, children, grandkids?, grandbab(?:y|ies), grandchild(?:ren)?, youngsters?"
 RELATIVES = (
     "wife, husband, hubby, missus, spouse, partner, girlfriend, boyfriend, gf, bf, "
     "fiancee?, mom, mum, mother, dad, father, "
     "(?:mother|father|sister|brother) in law, sisters?, brothers?, siblings?, sons?, daughters?, "
     "cousins?, aunts?, uncles?, nieces?, nephews?, "
     "grandma, grandpa, grandmother, grandfather, grandsons?, granddaughters?, friends?, "
-    "buddy, buddies, pals?, mates?, bestie, "
+    "bro, buddy, buddies, pals?, mates?, bestie, "
     "colleagues?, co ?workers?, boss, roommates?, classmates?, companions?, teens?, "
     "teenagers?, boys?, girls?, girlfriends, "
-    "chaperones?, teachers?, nanny, neighbou?rs?, teammates?, bridesmaids?, groomsmen, besties, gals?, "
-    "lads?, step(?:son|daughter|mom|dad)s?, granny, nana, gran, significant other, plus 1, parents, "
+    "old man, chaperones?, (?<=\\d )coach(?:es)?, teachers?, nanny, neighbou?rs?, teammates?, bridesmaids?, groomsmen, besties, gals?, "
+    "lads?, step(?:son|daughter|mom|dad)s?, granny, nana, gran, significant other, (?:(?<=my )|(?<=a ))plus 1, plus 1(?! \\w), parents, "
     "grandparents, in laws, folks, twins, triplets, other half, better half"
 )
 CUISINE_WORDS = {

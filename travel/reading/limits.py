@@ -69,7 +69,7 @@ def read_a_room_each(text: Text, people: int) -> None:
     each = r"\b(?:each|everyone)(?: \w+){1,4} own rooms?\b|\b(?:a|1|own) rooms? (?:each|per person)\b"
     for match in re.finditer(each + r"|\bseparate rooms\b" * (people == 2), text.plain):
         if not text.negated(match.span()):
-            text.set("rooms", people, match.span())
+            text.set("rooms", people // 2 if "couple" in match[0] else people, match.span())
 
 
 def _take_clause_words(text: Text, span: Span, pattern: str) -> None:
@@ -175,7 +175,7 @@ def _read_times(text: Text) -> None:
 
 def _read_pace(text: Text) -> None:
     for match in text.find(
-        rf"\b(?:(\d+) ?(?:-|or|to|and) ?)?(\d+|a single) (?:or (more|fewer|less) )?{THINGS}(?: to (?:see|do))?"
+        rf"\b(?:(\d+) ?(?:-|or|to|and) ?)?(\d+|a single) (?:or (more|fewer|less) )?{THINGS}(?: to (?:see|do|visit))?"
         r"(?: (?:max|tops|at most|minimum))? ?(?:(?:a|per|each|every|in a|on any|/) ?(?:full )?day|daily)\b"
     ):
         count, clause = 1 if match[2] == "a single" else int(match[2]), text.around(match.span())

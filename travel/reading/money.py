@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from ..errors import UnclearRequest
 from ..phrases import SHARED_SIGNS
-from .lexicon import FOOD, LODGING, SIGHTS, TRANSPORT, any_of
+from .lexicon import FOOD, LODGING, PEOPLE, SIGHTS, TRANSPORT, any_of
 from .text import CLAUSE_END, SENTENCE_END, Match, Span, Text
 
 CURRENCIES = {
@@ -24,7 +24,7 @@ NO_LIMIT = (
     r"(?: about)? the budget"
 )
 EACH = (
-    r"(?:each|ea|apiece|pp|p/p|a head|(?:per|a|/|for each) ?(?:person|head|adult|student|travell?er|man"
+    rf"(?:each|ea|apiece|pp|p/p|a head|(?:per|a|/|for each) ?(?:{PEOPLE}|head|adult|student|man"
     r"|pop|piece))\b(?! (?:night|day|meal)\b)"
 )
 ASPECT_CAPS = {"lodging_cap": LODGING, "food_cap": FOOD, "transport_cap": TRANSPORT, "sights_cap": SIGHTS}
@@ -42,6 +42,10 @@ NUMBERED = (
 AT_LEAST = r"\b(?:at least|minimum(?: of)?|no less than)"
 LEFT_OUT = (
     rf"(?<=[\d\x00]),? \(?(?:excl\w+|not (?:including|counting)|before|(?:aside|apart) from) (?:the )?(?:{ANY_ASPECT})"
+)
+FOR_A_PART = rf"(?:a|per|each|/) ?(?:family|household|room|group)\b|(?!{EACH})per (?!day|couple|trip)[a-z]"
+ONE_MEAL = (
+    r"\b(?:the|1|our|my|that)(?: \w+)? (?:lunch|dinner|breakfast|meal)\b(?! budget| cost| price| spend| allowance)"
 )
 SMALLEST_BARE = 100  # A smaller number with no currency beside it is not taken for money without other cues.
 
@@ -84,9 +88,11 @@ def read_money(text: Text, currency: str, people: int, days: int, before: float 
             text.flag(text.around(span), "only the most to spend can be required")
         elif text.precedes(r"(?:each|a|per) (?:way|leg|flight|ticket)\b", span):
             text.flag(text.around(span), "give the most for all transport together")
-        elif field == "budget" and text.precedes(r"(?:a|per|each|/) ?(?:family|household|room|group)\b", span):
+        elif field == "budget" and text.precedes(FOR_A_PART, span):
             words = text.words(text.around(span))
             raise UnclearRequest(f"“{words}” is for a part of the party. What is the budget in all?", "budget")
+        elif field == "food_cap" and text.has(ONE_MEAL, quote):
+            text.flag(text.around(span), "a limit would hold for every meal")
         elif field != "budget":
             text.limit(field, total, span, quote, max)
             text.take(quote)
@@ -99,7 +105,8 @@ def read_money(text: Text, currency: str, people: int, days: int, before: float 
         if {total for total, _ in named} != {max(totals)[0]}:
             options = [f"{total:g}" for total, _ in totals]
             raise UnclearRequest(f"The budget could be {' or '.join(options)}. What is it in all?", "budget", options)
-        text.not_enforced += [text.words(text.around(span)) for total, span in totals if total != named[0][0]]
+        for span in (span for total, span in totals if total != named[0][0]):
+            text.flag(text.around(span), "not understood")
         totals = named
     for total, span in totals:
         text.set("budget", total, span)
@@ -185,6 +192,9 @@ def _aspects(text: Text, span: Span, clause: Span, before: str, tail: str) -> li
         [field for field, words in ASPECT_CAPS.items() if re.search(words, part)] for part in (tail, before)
     )
     stay_is_a_verb = re.search(r"\b(?:to|should|must|can) stay (?:under|within|below)", before)
-    if not after and (stay_is_a_verb or text.follows(rf"(?:{ANY_ASPECT}),? and", (clause[0], clause[0]))):
+    ends_a_list = text.follows(rf"(?:{ANY_ASPECT}),? and", (clause[0], clause[0])) and re.match(
+        rf"(?:(?:the|our|my|all) )*(?:{ANY_ASPECT})", before
+    )
+    if not after and (stay_is_a_verb or ends_a_list):
         return [one for one in ahead if one != "lodging_cap" and "stay" in before]
     return after or ahead

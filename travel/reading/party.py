@@ -5,13 +5,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..errors import UnclearRequest
-from .lexicon import CHILDREN, RELATIVES, YOUNG, any_of
+from .lexicon import CHILDREN, FRAMING, PEOPLE, RELATIVES, YOUNG, any_of
 from .text import READ, Match, Span, Text
 
-PEOPLE = r"(?:people|persons?|travell?ers?|individuals?|guests?|passengers?|tourists?|members?|heads)"
 ADULTS = (
     r"(?:adults?(?! (?:sons?|daughters?|child|kids?))|grown ?ups?|seniors?|retirees?"
-    r"|students?|women|men|dudes|bros|mates(?! of)|ladies|guys|couples)"
+    r"|students?|women|men|dudes|bros|mates(?! of)|ladies|guys|couples|(?<=2 )(?:dads|moms|mums))"
 )
 ADJECTIVES = (
     r"\b(?:(?!(?:my|our|his|her|their|an?|me|i|plus|taking|bring\w*|visit\w*|see|at|no)\b|and\b|with\b|to\b|in\b"
@@ -25,7 +24,7 @@ TOTALS = (
     r"\b(?:group|party|family|team|crew|gang|choir|band|class|total|household) of (\d+)\b(?! ?(?:days?"
     rf"|nights?|\w* ?cities|dollars)\b| {ADULTS} (?:and|with|plus))",
     rf"\b(\d+) (?:of us|of me)\b|(?<!other )\b(\d+) ?(?:adult )?{PEOPLE}\b(?! (?:and|plus|with) \d+ (?:kid"
-    r"|child))|\b(\d+) \w+ (?:in )?total\b(?<!days total)(?<!nights total)",
+    r"|child))|(?<![$\d.])\b(\d\d?) (?!days|nights|dollars|bucks|usd|hours|rooms|cities|sights)[a-z]+ (?:in )?total\b",
     rf"\b(?:{PEOPLE}|party(?: size)?|group(?: size)?|headcount)(?: is|:) ?(\d+)\b{NOT_PEOPLE}",
     r"\b(?:just|only|it is) us (\d+)\b|\b(?:me|myself) (?:plus|and) (\d+)\b"
     r"(?: (?:others|more))?(?= ?[,.!]| from| to|$)",
@@ -39,18 +38,22 @@ ALONE = (
 TWO = (
     r"\b(?:a (?:married |retired |young )?couple(?! of)|a pair|a duo|honeymoon\w*|newlyweds|both of us|couple's"
     r"|couples (?:trip|getaway)|(?:retired|married|young|older) couple|s?he and i|me and (?:him|her))\b"
-    r"|(?<=, )couple(?=,)|(?<=[.,] )plus 1(?=[.,]|$)"
+    r"|(?<=, )couple(?=,)|(?:^|(?<=\. ))couple(?=[.,]| from| in)|(?<=[.,] )plus 1(?=[.,]|$)"
 )
 MEMBER = (
     r"(?:\b(?P<owner>my|our|the|his|her|their|a|an) )?(?:\b(?P<count>\d+) (?!(?:year|month)s? old)(?:of (?:my"
     rf"|our) )?)?(?P<traits>{ADJECTIVES})(?P<who>{any_of(f'{RELATIVES}, {CHILDREN}, {YOUNG}')}|\b{ADULTS}\b"
-    r"|\b\d+ (?:year|month) olds?\b(?! (?:twins|triplets|son|daughter|boy|girl|kid|child|grand|nie|neph)))"
+    r"|\b\d+ (?:year|month) olds?\b(?! (?:twins|triplets|son|daughter|boy|girl|kid|child|grand|step|nie|neph)))"
 )
 KNOWN_SIZES = {"parents": 2, "grandparents": 2, "in laws": 2, "folks": 2, "twins": 2, "triplets": 3}
 ELSEWHERE = (
     r"\b(?:visit\w*|see|seeing|meet\w*|without|leaving(?: the \w+ with)?|at|from|no"
     r"|not (?:bringing|taking|travell?ing with)"
     r"|suitable for|allow\w*|accept\w*|permit\w*|welcom\w+|accommodate)(?: any)?"
+)
+SPEAKER_NOT_ADDED = (
+    r"\bi am not (?:going|coming|travell?ing)\b(?! (?:to|by))|, not (?:for )?me\b"
+    r"|\b(?:including|counting) (?:me|myself)\b(?! and|, my)|\b(?:me|myself) included"
 )
 AND = ",? (?:and|plus) "
 JOINED = r"\b(?:and|with|plus|taking|take|bring\w*|for|accompanied by)|[,(:]"
@@ -140,6 +143,9 @@ def _members(text: Text) -> list[_Member]:
     for match in text.find(r"\b\d+(?:(?:, |,? and )\d+)+ year olds\b"):
         found["children"] = _Member("kids", len(re.findall(r"\d+", match[0])), match.span())
         text.take(match.span())
+    for match in text.find(r"(?<=and |lus |ith )another couple\b"):
+        found["couple"] = _Member("friends", 2, match.span())
+        text.take(match.span())
     for match in text.find(MEMBER):
         who, has_lead = match["who"], match["owner"] or match["count"]
         span = match.span() if has_lead else match.span("who")
@@ -151,7 +157,7 @@ def _members(text: Text) -> list[_Member]:
             or (not match["count"] and text.precedes(r"'? ?(?:friendly|trip|getaway|weekend|under \d)", span))
         ):
             continue
-        listed = text.follows(JOINED, span) or text.precedes(
+        listed = text.follows(rf"(?:{JOINED})(?: \d+ \w+ old)?", span) or text.precedes(
             r"(?:\([^)]*\) )?(?:and|plus|with)\b|,|(?:is|are|will be) (?:\w+ )?(?:coming|joining|tagging)", span
         )
         if not (match["count"] or listed) or (
@@ -183,24 +189,42 @@ def _members(text: Text) -> list[_Member]:
             continue  # "I am a single mom" names the speaker.
         key = (
             "baby"
-            if who in ("baby", "newborn", "infant", "little 1")
+            if who in ("baby", "newborn", "infant", "little 1") or who.endswith("month old")
             else "children"
             if plural and re.fullmatch(any_of(CHILDREN), who)
             else who
             + (match["traits"] if not plural and who.startswith(("friend", "son", "daughter")) and has_lead else "")
         )
+        if who in ("mom", "mum", "dad", "mother", "father") and "parents" in found and not match["owner"]:
+            continue
         if count is None and who in ("boys", "girls", "teens", "teenagers") and found:
             continue  # Another word for children who have been counted.
         if key not in found or found[key].size is None:
             found[key] = _Member("other" if "other" in match["traits"] else who, count, span)
         text.take(span)
-    return list(found.values())
+    return sorted(found.values(), key=lambda member: member.span) or _named_companions(text)
+
+
+def _named_companions(text: Text) -> list[_Member]:
+    """Such as "me, Jess and Marco"."""
+    name, link = r"[a-z]{2,}", r"(?:,? and |, )"
+    for match in text.find(
+        rf"\b(?:me|myself)(?:{link}{name})*,? and {name}\b|\b(?:{name}{link})*{name} and (?:i|me)\b"
+    ):
+        words = [(word[0], word.span()) for word in re.compile(name).finditer(text.plain, *match.span())]
+        others = [(word, span) for word, span in words if word not in ("me", "myself", "and")]
+        described = text.precedes(r",? (?:my|our|the|an?) ", match.span())  # "Biscuit, my corgi"
+        if not described and all(text.words(span).istitle() and word not in FRAMING for word, span in others):
+            for _, span in others:
+                text.take(span)
+            return [_Member("friend", 1, span) for _, span in others]
+    return []
 
 
 def _joined_to(text: Text, total: Match, members: list[_Member]) -> list[_Member]:
     """Those who come on top of a total, as in "two of us plus my parents"."""
     joined, end = list[_Member](), total.end()
-    for one in sorted(members, key=lambda member: member.span):
+    for one in members:
         link = rf"{AND}|, " if joined else rf"{AND}| with " if total[0] == "2 of us" else AND
         if one.span[0] > end and re.fullmatch(link, text.plain[end : one.span[0]]):
             joined.append(one)
@@ -242,7 +266,7 @@ def _count(text: Text, members: list[_Member]) -> int:
         or text.precedes(r"(?:and \w+ )?here\b", first)
     ):
         return counted  # "three friends", of whom the speaker is one
-    if text.has(r"\bi am not (?:going|coming|travell?ing)\b(?! (?:to|by))", everything):
+    if text.has(SPEAKER_NOT_ADDED, everything):
         return counted
     if not speaker and text.follows(r"\bfor", first):
         text.assumptions.append(f"You travel too, with “{text.words(first)}”.")
@@ -285,7 +309,8 @@ def _read_children(text: Text) -> list[Span]:
     ages_pattern = (
         r"\b(\d+(?:(?:, |,? and )\d+)*(?= years? olds)|\d+) years? olds?\b|\b(?:son|daughter|kids?|child"
         r"|children|grand\w+|twins|boys?|girls?|niece|nephew)\b,? ?\(?(?:\d of them, )?(?:s?he is |they are "
-        r"|are |is |aged? |ages |who (?:are|is) |,)*(\d\d?(?:(?:, | and |, and )\d\d?)*)\b" + NOT_PEOPLE
+        r"|are |is |aged? |ages |who (?:are|is) |(?:who )?(?:just )?turned |of (?=\d+ years)|,)*"
+        rf"(\d\d?(?:(?:, | and |, and )\d\d?)*)\b(?: years\b(?! old)|{NOT_PEOPLE})"
     )
     aged = [
         (int(age), match.span())

@@ -11,12 +11,12 @@ from .text import Span, Text
 
 SEEN = r"\b(?:been to|done|seen|did|visited)\b"
 ON_A_DAY = (
-    rf"(?:on|for) (?:day \d+|(?:the|our|my) (?:last|{'|'.join(ORDINALS)}|\d+(?:st|nd|rd|th))\b|{WEEKDAY}|{MONTH} \d+)"
+    rf"(?:(?:\w+ ){{1,3}}be )?(?:on|for) (?:day \d+|(?:the|our|my) (?:last|{'|'.join(ORDINALS)}|\d+(?:st|nd|rd|th))\b|{WEEKDAY}|{MONTH} \d+)"
     r"(?!\w| ?(?:-|to|through|until))"
 )
 CITY_COUNT = (
     r"\b(\d+) (?:(?!days?|nights?|people|other|more)[a-z]+ ){0,2}(?:cities|city|towns|stops|destinations)\b"
-    r"(?! (?:break|trip|tour|of|view|a day|per day))"
+    r"(?! (?:break|trip|tour|view|a day|per day))(?!(?<=city) of)"
 )
 
 
@@ -111,6 +111,10 @@ def _avoided(text: Text, span: Span) -> bool:
             text.follows(r"\b(?:been to|done|seen)", span)
             and not text.follows(r"\b(?:never|not) (?:\w+ )?(?:been to|done|seen)", span)
             and "visiting_city_number" in text.fields
+        )
+        or re.match(
+            r"(?:(?:,| and| or) [a-z ]+?)?,? so (?:neither|none|not|skip)(?: of)? (?:those|them|there)\b",
+            text.plain[span[1] :],
         )
         or (text.follows(r"\b(?:leave|keep|rule)", span) and text.precedes(r"(?:out|off)\b(?! of (?!it|the)\w)", span))
     )

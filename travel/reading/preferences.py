@@ -26,13 +26,13 @@ ROOMS = {
 NEEDS = {
     "smoking": r"\bsmok(?:e|es|ing|ers?)\b(?! house(?! rule))|\bcigar\w*|\bvap(?:e|es|ing)\b|\blight up\b",
     "parties": (
-        r"\bparties\b|\bpartying\b|\bparty friendly|\b(?:throw|host|hold|hav|allow|permit|plan)\w* (?:a |an "
+        r"\bparties\b|\bafter ?party\b|\bpartying\b|\bparty friendly|\b(?:throw|host|hold|hav|allow|permit|plan)\w* (?:a |an "
         r"|the )?(?:\w+ ){0,2}(?:party|celebration|bash|get together|shindig|rager|gathering)\b(?! of)"
         r"|\b(?:to|can) party\b|\bparty (?:people|animals|house|allowed|at the)"
     ),
     "visitors": r"\bvisitors?\b|\bvisitations?\b|\b(?:outside|allow\w*|permit\w*|invit\w+"
     r"|receiv\w+|entertain\w*|host\w*"
-    r"|welcom\w+) guests\b|\bguests (?:are |be )?(?:allowed|permitted|welcome)|\b(?:friends?|people|guests"
+    r"|welcom\w+) guests\b|\bguests (?:are |(?:\w+ ){0,2}be )?(?:allowed|permitted|welcome)|\b(?:friends?|people|guests"
     r"|anyone|family|relatives|company|cousins?) (?:\w+ ){0,3}(?:over\b(?! \w)|over (?:to|for|at|in)\b|(?:drop"
     r"|stop|com|swing|pop)\w* (?:by|round|around)|(?:come|can|will) (?:and |to )?visit)",
 }
@@ -215,7 +215,7 @@ def _read_features(text: Text, catalogue: Catalogue) -> None:
 
 def _read_transport(text: Text) -> None:
     for match in text.find(
-        r"\b(?:on the ground|overland|air ?sick\w*|aerophobi\w+|flight ?(?:free|less)|no fly"
+        r"\b(?:on the ground(?! floor| level)|overland|air ?sick\w*|aerophobi\w+|flight ?(?:free|less)|no fly"
         r"|ground (?:transport\w*|travel) only|by land|could not pay me to (?:get on a plane|fly))\b"
     ):
         text.add("refusals", "flight", match.span(), text.around(match.span()))

@@ -32,9 +32,9 @@ SHAPES = {
 OWN_LODGING = (
     rf"\b(?:stay|crash|sleep|liv|bunk|lodg)\w* (?:over )?(?:with|at|on) {HOST}(?:'s?)?(?: (?:place|house|couch"
     rf"|apartment|home))?|\b(?:crash|sleep)\w* on (?:\w+ ){{1,2}}(?:couch|sofa|floor)"
-    r"|\b(?:stay|crash|sleep)\w* at (?:his|her|their) (?:place|house|home|apartment)\b"
+    r"|\b(?:stay|crash|sleep)\w* at (?:(?:his|her|their) (?:place|house|home|apartment)|hers|theirs)\b"
     r"|\bputting (?:us|me) up\b|\bhosting (?:us|me)\b|\bno (?:hotel|lodging|accommodations?)"
-    r"(?: is)? (?:needed|required|necessary)"
+    r"(?: or \w+)?(?: is)? (?:needed|required|necessary)"
     r"|\b(?:not need|no need for|skip)(?: an?| any| the)? (?:hotels?|lodging|accommodations?|place to (?:stay"
     r"|sleep))\b(?! (?:with|that))|\b(?:have|got) (?:a|my own|our own|some) ?(?:place|where) to (?:stay|sleep"
     r"|crash)"

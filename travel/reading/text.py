@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 
 from ..cells import folded
 from ..errors import InputError
-from .lexicon import FRAMING, NEGATION, REVERSAL, RULED_OUT, any_of
+from .lexicon import FRAMING, INDISPENSABLE, NEGATION, REVERSAL, RULED_OUT, any_of
 
 Span = tuple[int, int]
 Match = re.Match[str]
@@ -19,7 +19,7 @@ LONGEST_TEXT = 5000
 READ = "\x00"  # Stands in for characters that have been read.
 SENTENCE_END = r"(?<!\d)\.|\.(?!\d)|[!?;\n|]"
 CLAUSE_END = rf"{SENTENCE_END}|[,():]| - |" + any_of(
-    "and, but(?<!anything but)(?<!anywhere but), so, because, though, although, while, however, plus, since"
+    "and, but(?<!anything but)(?<!anywhere but), (?<!not )so, because, though, although, while, however, plus, since"
 )
 BETWEEN_MEMBERS = r"(?: food)?(?:[ ,/]|\b(?:and|or|nor|the|any|by|a)\b)*"
 UNITS = "one|two|three|four|five|six|seven|eight|nine"
@@ -28,6 +28,11 @@ SMALL = (
     rf"|(?:thir|four|fif|six|seven|eigh|nine)teen|{UNITS}"
 )
 HUNDREDS = rf"(?:{SMALL}|a) hundred(?: (?:and )?(?:{SMALL}))?|{SMALL}"
+# The first ten stay words, since they are seldom dates: "my first trip".
+LATE_ORDINALS = (
+    r"(?:twenty|thirty)[ -](?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth)|eleventh|twelfth"
+    r"|(?:thir|four|fif|six|seven|eigh|nine)teenth|twentieth|thirtieth"
+)
 OFTEN_MISSPELT = (
     "january february april august september october november december tuesday wednesday thursday saturday "
     "sunday monday friday tomorrow weekend budget people adults nights cities flights flying driving private "
@@ -65,6 +70,7 @@ SHORT_FORMS |= {
     "hrs": "hours",
     "wk": "week",
     "tmrw": "tomorrow",
+    "b4": "before",
     "im": "i am",
     "saint": "st",
     "ft": "fort",
@@ -75,6 +81,12 @@ def _number(match: Match) -> str:
     from number_parser import parse_number
 
     return str(parse_number(re.sub(r"^a ", "one ", match[0].replace("-", " ")), "en"))
+
+
+def _ordinal(match: Match) -> str:
+    from number_parser import parse_ordinal
+
+    return f"{parse_ordinal(match[0].replace('-', ' '), 'en')}th"
 
 
 def _corrected(match: Match) -> str:
@@ -113,13 +125,16 @@ REWRITES: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
         r"\b(it|he|she|that|there|what|who|either|flying|driving|money|budget|everything|everyone|nobody|everybody|mine|ours)'s\b",
         lambda match: f"{match[1]} is",
     ),
+    (r"(?<!let)'s(?= (?:coming|joining|tagging)\b)", " is"),
     (rf"\b(?:{'|'.join(SHORT_FORMS)})\b", lambda match: SHORT_FORMS[match[0]]),
     (r"\b[a-z]{5,}\b", _corrected),
     (r"\bno[ -]one\b", "nobody"),
     (r"\bper diem\b", "each daily"),
     (r"\b(adults|children|kids): ?(\d+)\b(?!(?:,| and|, and) \d| years?)", lambda match: f"{match[2]} {match[1]}"),
+    (rf"\b(?:{LATE_ORDINALS})\b", _ordinal),
     (rf"\b(?:(?:{HUNDREDS}|a) thousand(?: (?:and )?(?:{HUNDREDS}))?|{HUNDREDS})\b", _number),
     (r"(?<=\d),(?=\d{3}\b)", ""),
+    (r"\b(budget(?: is| of)? \d\d?) ([1-9][05])\b(?! ?(?:a|per) )", lambda match: match[1] + match[2]),  # "four fifty"
     (r"\b(\d+) and a half (?=k\b|grand|thousand)", lambda match: f"{match[1]}.5 "),
     (r"\b(?:(?:a|1) week and a half|(\d) and a half weeks)\b", lambda match: f"{int(match[1] or 1) * 7 + 3} days"),
     (r"\b(\d+(?:\.\d+)?) ?million\b", lambda match: f"{float(match[1]) * 10**6:.0f}"),
@@ -130,6 +145,7 @@ REWRITES: tuple[tuple[str, str | Callable[[Match], str]], ...] = (
     ),
     (r"(?<=[a-z])-(?=[a-z])|(?<=\d)-(?=(?:day|night|week|year|month|person|people|star|hour|cit|way|legged))", " "),
     (r"\b(\d+) ?(?:yo|y/o)\b", lambda match: f"{match[1]} year old"),
+    (r"\btwin (\d+ (?:year|month) old)s\b", lambda match: f"{match[1]} twins"),
     (r"\ba couple(?: of)?(?= (?:\w+ ){0,2}?(?:days|nights|weeks|friends|kids|cities|hours))", "2"),
 )
 
@@ -246,7 +262,7 @@ class Text:
         """Whether the clause denies or refuses the thing at `span`."""
         before = self.before(span)
         if negations := list(compiled(NEGATION).finditer(before)):
-            return not compiled(REVERSAL).search(before, negations[-1].end())
+            return not (compiled(REVERSAL).search(before, negations[-1].end()) or re.search(INDISPENSABLE, before))
         return self._refused_after(span)
 
     def polarities(self, spans: list[Span], negated: Callable[[Span], bool] | None = None) -> list[bool]:
@@ -274,5 +290,5 @@ class Text:
             self.after(span, SENTENCE_END),
         )
         return bool(
-            compiled(RULED_OUT).match(self.after(span).lstrip()) or taken_back or self.precedes("not so much", span)
+            compiled(RULED_OUT).match(self.after(span).strip()) or taken_back or self.precedes("not so much", span)
         )
