@@ -107,7 +107,7 @@ def rows(sets: list[str], models: list[str | None], show: bool) -> Iterator[dict
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", nargs="*", default=["tuning", "held_out", "travelplanner"])
+    parser.add_argument("sets", nargs="*", default=["tuning", "varied", "held_out", "travelplanner"])
     parser.add_argument("--model", action="append")
     parser.add_argument("--show", action="store_true", help="print each mistake")
     arguments = parser.parse_args()

@@ -69,6 +69,17 @@ def reading(text, **given):
         (TRIP + "We have a cat but she's staying home.", {"house_rule": None}),
         (TRIP + "My wife doesn't care for Indian.", {"avoid_cuisines": ["Indian"]}),
         (TRIP + "Our limit was $150 a night.", {"night_cap": 150}),
+        ("Denver to Austin, April twenty ninth to May second", {"date": "2027-04-29", "days": 4}),
+        ("A wedding on April 17. We leave Denver for Austin April 15, back April 19.", {"days": 5}),
+        (TRIP + "900 dollars total.", {"budget": 900, "people_number": 1}),
+        (TRIP + "It's me, Jess and Marco.", {"people_number": 3}),
+        (TRIP + "Seven coworkers including me.", {"people_number": 7}),
+        (TRIP + "We can't go without pizza.", {"cuisine": ["Pizza"], "avoid_cuisines": None}),
+        (TRIP + "We would prefer without seafood.", {"cuisine": None, "avoid_cuisines": ["Seafood"]}),
+        (TRIP + "We love Thai, Indian not so much.", {"cuisine": ["Thai"], "avoid_cuisines": ["Indian"]}),
+        (TRIP + "I work at Google and I like art.", {"people_number": 1}),
+        (TRIP + "Two of us, $100 per diem.", {"budget": 1000}),
+        (TRIP + "The meal cap is $30.", {"meal_cap": 30}),
         (TRIP + "Nothing under 4 stars.", {"stay_rating": 4}),
         (TRIP + "We don't smoke, and no pets with us.", {"house_rule": None}),
         (
@@ -104,6 +115,10 @@ def test_loose_language(text, expected):
         ("At least $200 a night.", "night_cap", None),
         ("Max $15 per lunch and max $60 per dinner.", "meal_cap", 60),
         ("We'll fly there and drive back.", "only_transport", None),
+        ("The outbound flight has to be under $250.", "transport_cap", None),
+        ("The last dinner must be under $40.", "food_cap", None),
+        ("$30 per attraction.", "sights_cap", None),
+        ("Four engineers.", "people_number", 1),
         ("Morning flights only.", "only_transport", None),
         ("Return after 5pm.", "earliest_departure", None),
         ("We are returning to Boston.", "visiting_city_number", 1),
@@ -125,6 +140,9 @@ def test_what_no_field_holds_is_reported_and_not_bent_into_another_rule(sentence
         ("From Chicago to Austin, March 12-14 or March 19-21.", "date"),
         ("I live in Houston, but will leave from Dallas for San Diego, March 12-18.", "org"),
         (TRIP + "$1,500 per family.", "budget"),
+        (TRIP + "$1,500 per engineer.", "budget"),
+        (TRIP + "$40 per kid per day.", "budget"),
+        (TRIP + "No wait, the 17th.", "date"),
         (TRIP + "Me and my wife, kids: 5 and 8.", "people_number"),
     ],
 )
@@ -213,9 +231,12 @@ def test_given_fields_override_the_text_and_settle_its_questions():
     assert (request.people_number, request.budget, request.dest) == (5, 500, "Dallas")
 
 
-def test_the_tuning_requests_stay_understood():
-    labelled = [(line["text"], line["expected"]) for line in read_lines(REQUESTS / "tuning.jsonl")]
-    assert measure("tuning", Planner(model="none"), labelled, show=False)["every field right"] >= 0.98 * len(labelled)
+@pytest.mark.parametrize(("name", "right", "unflagged"), [("tuning", 0.98, 0.01), ("varied", 0.88, 0.025)])
+def test_the_tuning_requests_stay_understood(name, right, unflagged):
+    labelled = [(line["text"], line["expected"]) for line in read_lines(REQUESTS / f"{name}.jsonl")]
+    found = measure(name, Planner(model="none"), labelled, show=False)
+    assert found["every field right"] >= right * len(labelled)
+    assert found["wrong and unflagged"] <= unflagged * len(labelled)
 
 
 def test_the_benchmark_queries_are_read_as_labelled(database, cases):

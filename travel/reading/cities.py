@@ -1,6 +1,7 @@
 """Which of the cities named is the origin, which are stops, and in what order."""
 
 import re
+from collections.abc import Callable
 from itertools import pairwise
 
 from ..catalogues import Catalogue
@@ -11,7 +12,8 @@ from .names import Mention
 from .text import READ, Match, Text
 
 HOME = (
-    r"\b(?:from|out of|outta|leav(?:e|es|ing)|depart\w*(?: (?:city|point))?|(?:live|living|resid\w+|based|located)(?: now)? in"
+    r"\b(?:from|out of|outta|leav(?:e|es|ing)|depart\w*(?: (?:city|point))?"
+    r"|(?:live|living|resid\w+|based|located)(?: now)? in"
     r"|home(?:town| base)?(?: is| in| to)?|origin(?:ating)?(?: in)?|back (?:home )?(?:to|in)|return\w* to)"
     r"(?: is)?:?(?: the)?(?: city of)?"
 )
@@ -108,7 +110,7 @@ def _refuse_a_choice(text: Text, stops: list[Mention], regions: list[Mention]) -
 
 def _origin(text: Text, catalogue: Catalogue, mentions: list[Mention], *, guess: bool) -> Mention | None:
     cities = [one for one in mentions if one.name in catalogue.cities and not text.precedes(r"state\b", one.span)]
-    tests = [
+    tests: list[Callable[[Mention], object]] = [
         lambda one: (
             text.follows(HOME, one.span)
             or text.precedes(
@@ -116,6 +118,10 @@ def _origin(text: Text, catalogue: Catalogue, mentions: list[Mention], *, guess:
             )
         )
     ]
+    if text.fields.get("shape") == "booked" and len(mentions) == 2:
+        tests.append(
+            lambda one: not text.follows(AWAY, one.span) and text.plain[one.span[1] : mentions[1].span[0]] == " to "
+        )
     if guess:
         tests += [
             lambda one: len(mentions) > 1 and text.follows(MAYBE_HOME, one.span),

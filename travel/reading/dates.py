@@ -156,6 +156,9 @@ def _without_asides(text: Text, mentions: list[_Date]) -> list[_Date]:
     cued = [one for one in mentions if text.follows(rf"{RETURN}|{SETTING_OUT}", one.span)]
     returns = [position for position, one in enumerate(mentions) if position and text.follows(RETURN, one.span)]
     ends = [one for pair in ranges for one in pair] or mentions[: returns[-1] + 1 if returns else None]
+    if len(ends) == 3 and all(one.month and one.day for one in ends):  # An occasion may be named before the trip.
+        occasion, first, last = ((one.month or 0, one.day or 0) for one in ends)
+        ends = ends[1:] if first < occasion <= last else ends
     for aside in (one for one in mentions if one not in ends and one not in cued):
         text.assumptions.append(f"“{text.words(aside.span)}” neither starts nor ends the trip.")
     return [one for one in mentions if one in ends or one in cued]

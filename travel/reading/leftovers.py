@@ -46,7 +46,7 @@ MISSED = (
     r"|\b(?:own|separate) rooms?\b|\bno hostels?\b|\bchange everything\b"
 )
 # A number of things that no reader took is most likely a rule, or more travellers.
-A_COUNT = r"(?<![\w$.:/-])(?:(?:[2-9]|\d\d) (?!years|months|times|things|is\b|was\b)[a-z]+s|1 room)\b"
+A_COUNT = r"(?<![\w$.:/-])(?:(?:[2-9]|\d\d) (?:[a-z]{4,} )?(?!years|months|days|times|things)[a-z]{3,}s|1 room)\b"
 PAST = any_of("was, were, spent, worked, used to, retired, ago, had, did, grew")
 NO_SMALL_TALK = r"\d ?- ?\d|\b(?:before|after|until|by|make (?:that|it)) \d|\b(?:dropped out|cancell?ed|refus\w+)\b"
 APART = CLAUSE_END.replace(

@@ -29,7 +29,8 @@ REVERSAL = any_of(
     "disallow\\w*, opposed, against, wait"
 )
 INDISPENSABLE = (
-    r"\b(?:(?:not|never) (?:live|go|do|leave|survive|function|complete)(?: \w+){0,2}|would \w+) without (?:\w+ )?$"
+    r"\b(?:(?:not|never) (?:live|go|do|leave|survive|function|complete)(?: \w+){0,2}|would (?:riot|die|revolt))"
+    r" without (?:\w+ )?$"
 )
 RULED_OUT = (
     r"(?:(?!that|which|where)\w+ ){0,2}(?:(?:is|are|will be|would be) (?:\w+ )?(?:out\b|off\b|not\b(?! (?:a "
@@ -68,12 +69,12 @@ SIGHTS = any_of(
 )
 MODES = {
     "flight": any_of(
-        "flights?, fly, flying, flown, (?:air|aero)?planes?, air ?travel, by air, airlines?, "
+        "flights?, fly, flies, flying, flown, (?:air|aero)?planes?, air ?travel, by air, airlines?, "
         "airports?, flyers?, flier, air transport\\w*"
     ),
     "self-driving": any_of(
         "self ?driv\\w+, drive, drives, driving, drivers?, cars?, truck, suv, (?:mini)?van(?! gogh), road ?trip\\w*, "
-        "convertible, jeep, rv, camper, (?:(?<=my )|(?<=our ))pickup, motor(?= down| up| over), "
+        "convertible, station wagon, jeep, rv, camper, (?:(?<=my )|(?<=our ))pickup, motor(?= down| up| over), "
         "behind the wheel, own vehicle, licen[cs]es?d?"
     ),
     "taxi": any_of("taxis?, cabs?, ubers?, lyfts?, ride ?shares?"),
@@ -103,17 +104,14 @@ PEOPLE = (
 )
 CHILDREN = "kids?, kiddos?, child, children, grandkids?, grandbab(?:y|ies), grandchild(?:ren)?, youngsters?"
 RELATIVES = (
-    "wife, husband, hubby, missus, spouse, partner, girlfriend, boyfriend, gf, bf, "
-    "fiancee?, mom, mum, mother, dad, father, "
-    "(?:mother|father|sister|brother) in law, sisters?, brothers?, siblings?, sons?, daughters?, "
-    "cousins?, aunts?, uncles?, nieces?, nephews?, "
-    "grandma, grandpa, grandmother, grandfather, grandsons?, granddaughters?, friends?, "
-    "bro, buddy, buddies, pals?, mates?, bestie, "
-    "colleagues?, co ?workers?, boss, roommates?, classmates?, companions?, teens?, "
-    "teenagers?, boys?, girls?, girlfriends, "
-    "old man, chaperones?, (?<=\\d )coach(?:es)?, teachers?, nanny, neighbou?rs?, teammates?, bridesmaids?, groomsmen, besties, gals?, "
-    "lads?, step(?:son|daughter|mom|dad)s?, granny, nana, gran, significant other, (?:(?<=my )|(?<=a ))plus 1, plus 1(?! \\w), parents, "
-    "grandparents, in laws, folks, twins, triplets, other half, better half"
+    "wife, husband, hubby, missus, spouse, partner, girlfriend, boyfriend, gf, bf, fiancee?, mom, mum, mother, "
+    "dad, father, (?:mother|father|sister|brother) in law, sisters?, brothers?, siblings?, sons?, daughters?, "
+    "cousins?, aunts?, uncles?, nieces?, nephews?, grandma, grandpa, grandmother, grandfather, grandsons?, "
+    "granddaughters?, friends?, bro, buddy, buddies, pals?, mates?, bestie, colleagues?, co ?workers?, boss, "
+    "roommates?, classmates?, companions?, teens?, teenagers?, boys?, girls?, girlfriends, old man, chaperones?, "
+    "(?<=\\d )coach(?:es)?, teachers?, nanny, neighbou?rs?, teammates?, bridesmaids?, groomsmen, besties, gals?, "
+    "lads?, step(?:son|daughter|mom|dad)s?, granny, nana, gran, significant other, (?:(?<=my )|(?<=a ))plus 1, "
+    "plus 1(?! \\w), parents, grandparents, in laws, folks, twins, triplets, other half, better half"
 )
 CUISINE_WORDS = {
     "BBQ": "barbe[cq]ue, bar b q, brisket",

@@ -6,7 +6,7 @@ from decimal import Decimal
 from ..errors import UnclearRequest
 from ..phrases import SHARED_SIGNS
 from .lexicon import FOOD, LODGING, PEOPLE, SIGHTS, TRANSPORT, any_of
-from .text import CLAUSE_END, SENTENCE_END, Match, Span, Text
+from .text import CLAUSE_END, READ, SENTENCE_END, Match, Span, Text
 
 CURRENCIES = {
     "USD": r"us ?\$|\$|usd|dollars?|bucks",
@@ -33,7 +33,7 @@ TOTAL = any_of("budget\\w*, total, overall, all in, altogether, everything, whol
 LINKS = any_of(
     "that, it, total, altogether, overall, combined, whole, entire, trip, most, tickets, max, or, less, "
     "under, tops, should, can, to, go, goes, going, towards?, must, be, spent, spend, is, a, per, each, day, "
-    "night, person, head, pp, on, for, in, at, the, our, my, all, any, of"
+    "daily, night, plate, person, head, pp, on, for, in, at, the, our, my, all, any, of"
 )
 NUMBERED = (
     r"\b(?:flight|train|bus|room|route|highway|apartment|unit)(?: no)?"
@@ -43,10 +43,11 @@ AT_LEAST = r"\b(?:at least|minimum(?: of)?|no less than)"
 LEFT_OUT = (
     rf"(?<=[\d\x00]),? \(?(?:excl\w+|not (?:including|counting)|before|(?:aside|apart) from) (?:the )?(?:{ANY_ASPECT})"
 )
-FOR_A_PART = rf"(?:a|per|each|/) ?(?:family|household|room|group)\b|(?!{EACH})per (?!day|couple|trip)[a-z]"
-ONE_MEAL = (
-    r"\b(?:the|1|our|my|that)(?: \w+)? (?:lunch|dinner|breakfast|meal)\b(?! budget| cost| price| spend| allowance)"
+FOR_A_PART = (
+    rf"(?:a|per|each|/) ?(?:family|household|room|group)\b|(?!{EACH})per (?!(?:day|couple|trip|the|our|my)\b)[a-z\x00]"
 )
+ONE_MEAL = r"\b(?:the|1|our|my|that)(?: \w+)? (?:lunch|dinner|breakfast)\b(?! budget| cap| limit| allowance)"
+NAMES_ANOTHER_FIELD = rf" (?:{LODGING}) {READ}"
 SMALLEST_BARE = 100  # A smaller number with no currency beside it is not taken for money without other cues.
 
 
@@ -86,13 +87,20 @@ def read_money(text: Text, currency: str, people: int, days: int, before: float 
             text.take(span)
         elif text.follows(AT_LEAST if field != "budget" else rf"\bspend\w* {AT_LEAST}", span):
             text.flag(text.around(span), "only the most to spend can be required")
-        elif text.precedes(r"(?:each|a|per) (?:way|leg|flight|ticket)\b", span):
+        elif text.precedes(r"(?:each|a|per) (?:way|leg|flight|ticket)\b", span) or (
+            field == "transport_cap"
+            and text.has(r"\b(?:outbound|inbound|the return|flight (?:there|back|home))\b", quote)
+        ):
             text.flag(text.around(span), "give the most for all transport together")
         elif field == "budget" and text.precedes(FOR_A_PART, span):
             words = text.words(text.around(span))
-            raise UnclearRequest(f"“{words}” is for a part of the party. What is the budget in all?", "budget")
+            raise UnclearRequest(
+                f"“{words}” is not for everyone and the whole trip. What is the budget in all?", "budget"
+            )
         elif field == "food_cap" and text.has(ONE_MEAL, quote):
             text.flag(text.around(span), "a limit would hold for every meal")
+        elif field == "sights_cap" and text.precedes(rf"(?:a|per|each|/) ?{SIGHTS}", span):
+            text.flag(text.around(span), "give the most for all sights together")
         elif field != "budget":
             text.limit(field, total, span, quote, max)
             text.take(quote)
@@ -142,7 +150,8 @@ def _meaning(text: Text, span: Span, value: float, people: int, days: int) -> tu
     end = min([clause[1], *(begin for begin, _ in others if begin >= span[1])])
     # What an amount is for stands near it; further off, the clause may be about something else.
     before = " ".join(text.unread[start : span[0]].split()[-9:])
-    after = re.match(rf"(?: ?(?:{ANY_ASPECT}|{LINKS}|/))*", text.unread[span[1] : end])
+    # In "$900 hotel 4 stars", the hotel belongs to what was read after it.
+    after = re.match(rf"(?!{NAMES_ANOTHER_FIELD})(?: ?(?:{ANY_ASPECT}|{LINKS}|/))*", text.unread[span[1] : end])
     tail = after[0] if after else ""
     near, quote = f"{before} {tail}", (start, span[1] + len(tail.rstrip()))
     each = bool(
@@ -150,13 +159,13 @@ def _meaning(text: Text, span: Span, value: float, people: int, days: int) -> tu
         or re.search(r"\b(?:each|everyone|everybody|per person|per head)\b(?! (?:night|day|meal))", before)
     )
     aspects = _aspects(text, span, (start, end), before, tail)
-    if re.search(r"(?:\b(?:a|per|each|every|any|1)|/) ?night\b|\bnightly\b", near):
+    if re.search(r"(?:\b(?:a|per|each|every|any|1)|/) ?(?:hotel )?night\b|\bnightly\b", near):
         return "night_cap", value * (people if each else 1), quote
     if re.search(
         r"(?:\b(?:a|per|each|every|any|no|single)|/) ?(?:\w+ )?(?:meal|dinner|lunch|plate|restaurant)\b", near
     ) or (
         aspects == ["food_cap"]
-        and re.search(r"\b(?:meals|restaurants|dinners)\b", near)
+        and re.search(r"\b(?:meals?|restaurants|dinners)\b", near)
         and not re.search(r"\b(?:total|all|day|daily|on|overall|combined|budget)\b", near)
         and (each or value < SMALLEST_BARE)
     ):
@@ -191,7 +200,7 @@ def _aspects(text: Text, span: Span, clause: Span, before: str, tail: str) -> li
     after, ahead = (
         [field for field, words in ASPECT_CAPS.items() if re.search(words, part)] for part in (tail, before)
     )
-    stay_is_a_verb = re.search(r"\b(?:to|should|must|can) stay (?:under|within|below)", before)
+    stay_is_a_verb = re.search(r"\b(?:to|should|must|can|total) stay (?:under|within|below)", before)
     ends_a_list = text.follows(rf"(?:{ANY_ASPECT}),? and", (clause[0], clause[0])) and re.match(
         rf"(?:(?:the|our|my|all) )*(?:{ANY_ASPECT})", before
     )

@@ -169,6 +169,7 @@ def places_in(text: Text, catalogue: Catalogue, cities: Iterable[str]) -> list[M
             r"|get) to|at|no|not)(?: the)?",
             span,
         )
+        cued = cued or (found and re.fullmatch(r",? (?:and )?(?:the )?", text.plain[found[-1].span[1] : span[0]]))
         if (
             (key in whole and " " in key)
             or (key in generic and cued)

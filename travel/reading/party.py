@@ -2,20 +2,12 @@
 
 import re
 from itertools import pairwise
-from typing import NamedTuple
 
 from ..errors import UnclearRequest
-from .lexicon import CHILDREN, FRAMING, PEOPLE, RELATIVES, YOUNG, any_of
+from .lexicon import CHILDREN, PEOPLE, YOUNG, any_of
+from .members import ADULTS, KNOWN_SIZES, MEMBER, Member, members_in
 from .text import READ, Match, Span, Text
 
-ADULTS = (
-    r"(?:adults?(?! (?:sons?|daughters?|child|kids?))|grown ?ups?|seniors?|retirees?"
-    r"|students?|women|men|dudes|bros|mates(?! of)|ladies|guys|couples|(?<=2 )(?:dads|moms|mums))"
-)
-ADJECTIVES = (
-    r"\b(?:(?!(?:my|our|his|her|their|an?|me|i|plus|taking|bring\w*|visit\w*|see|at|no)\b|and\b|with\b|to\b|in\b"
-    r"|for\b|from\b|days?\b|nights?\b|cities\b|of\b|is\b|are\b|the\b)(?:[a-z]+|\d+ (?:year|month) old) ){0,2}?"
-)
 NOT_PEOPLE = (
     r"(?![\d/]|[.:]\d| ?(?:\w+ )?(?:days?|nights?|weeks?|cities|hours?|stars?|sights?|meals?|am|pm|months?|years?"
     rf"|dollars|families|{ADULTS}|{any_of(f'{CHILDREN}, {YOUNG}')})\b| ?{READ})"
@@ -40,33 +32,14 @@ TWO = (
     r"|couples (?:trip|getaway)|(?:retired|married|young|older) couple|s?he and i|me and (?:him|her))\b"
     r"|(?<=, )couple(?=,)|(?:^|(?<=\. ))couple(?=[.,]| from| in)|(?<=[.,] )plus 1(?=[.,]|$)"
 )
-MEMBER = (
-    r"(?:\b(?P<owner>my|our|the|his|her|their|a|an) )?(?:\b(?P<count>\d+) (?!(?:year|month)s? old)(?:of (?:my"
-    rf"|our) )?)?(?P<traits>{ADJECTIVES})(?P<who>{any_of(f'{RELATIVES}, {CHILDREN}, {YOUNG}')}|\b{ADULTS}\b"
-    r"|\b\d+ (?:year|month) olds?\b(?! (?:twins|triplets|son|daughter|boy|girl|kid|child|grand|step|nie|neph)))"
-)
-KNOWN_SIZES = {"parents": 2, "grandparents": 2, "in laws": 2, "folks": 2, "twins": 2, "triplets": 3}
-ELSEWHERE = (
-    r"\b(?:visit\w*|see|seeing|meet\w*|without|leaving(?: the \w+ with)?|at|from|no"
-    r"|not (?:bringing|taking|travell?ing with)"
-    r"|suitable for|allow\w*|accept\w*|permit\w*|welcom\w+|accommodate)(?: any)?"
+SPEAKER = (
+    r"\b(?:and|with|plus) (?:i|me|myself)\b|\b(?:i|me|myself)(?:,| and| plus| with)|\bsingle (?:m[ou]m|dad|parent)"
 )
 SPEAKER_NOT_ADDED = (
-    r"\bi am not (?:going|coming|travell?ing)\b(?! (?:to|by))|, not (?:for )?me\b"
+    r"\bi am not (?:going|coming|travell?ing)\b(?! (?:to|by))"
     r"|\b(?:including|counting) (?:me|myself)\b(?! and|, my)|\b(?:me|myself) included"
 )
 AND = ",? (?:and|plus) "
-JOINED = r"\b(?:and|with|plus|taking|take|bring\w*|for|accompanied by)|[,(:]"
-STAYS_HOME = (
-    r"'s\b|' |(?:is|are|will be) (?:staying|not coming|at\b|away|with)|will (?:stay|not)"
-    r"|can not (?:come|make)|(?:,? who )?lives?\b|(?:at|stays?) home"
-)
-
-
-class _Member(NamedTuple):
-    who: str
-    size: int | None
-    span: Span
 
 
 def read_party(text: Text, before: int | None = None) -> None:
@@ -82,7 +55,7 @@ def read_party(text: Text, before: int | None = None) -> None:
     ]
     for match in totals:
         text.take(match.span())
-    members = _members(text)
+    members = members_in(text)
     if totals:
         sizes = {_first_number(match) for match in totals}
         largest = max(totals, key=_first_number)
@@ -137,93 +110,9 @@ def _first_number(match: Match) -> int:
     return int(next(filter(None, match.groups())))
 
 
-def _members(text: Text) -> list[_Member]:
-    """Everyone who is said to come, each once."""
-    found: dict[str, _Member] = {}
-    for match in text.find(r"\b\d+(?:(?:, |,? and )\d+)+ year olds\b"):
-        found["children"] = _Member("kids", len(re.findall(r"\d+", match[0])), match.span())
-        text.take(match.span())
-    for match in text.find(r"(?<=and |lus |ith )another couple\b"):
-        found["couple"] = _Member("friends", 2, match.span())
-        text.take(match.span())
-    for match in text.find(MEMBER):
-        who, has_lead = match["who"], match["owner"] or match["count"]
-        span = match.span() if has_lead else match.span("who")
-        if (
-            text.follows(ELSEWHERE, span)
-            or text.follows(r"\b(?:staying|eating|stay|home) with", span)
-            or (match["owner"] == "a" and text.follows(r"\$\d+|dollars", span))
-            or text.precedes(STAYS_HOME, span)
-            or (not match["count"] and text.precedes(r"'? ?(?:friendly|trip|getaway|weekend|under \d)", span))
-        ):
-            continue
-        listed = text.follows(rf"(?:{JOINED})(?: \d+ \w+ old)?", span) or text.precedes(
-            r"(?:\([^)]*\) )?(?:and|plus|with)\b|,|(?:is|are|will be) (?:\w+ )?(?:coming|joining|tagging)", span
-        )
-        if not (match["count"] or listed) or (
-            text.follows(r",|\band", span)
-            and not match["count"]
-            and text.precedes(
-                r"(?:is|was|has|loves?|likes?|hates?|needs?|wants?|gets?|uses?|can)\b(?! (?:\w+ )?(?:coming|joining))",
-                span,
-            )
-        ):
-            continue
-        plural = who == "children" or who.endswith("ren") or (who.endswith("s") and who not in ("boss", "missus"))
-        spelled = text.precedes(
-            r"\((\d+) of them|\((?:ages? |aged )?(\d+(?:(?:, | and |, and )\d+)+)"
-            r"|,? (?:ages?|aged) (\d+(?:(?:, | and |, and )\d+)+)",
-            span,
-        )
-        ages = spelled and (int(spelled[1]) if spelled[1] else len(re.findall(r"\d+", spelled[2] or spelled[3])))
-        count = (
-            int(match["count"]) * (1 + (who == "couples"))
-            if match["count"]
-            else KNOWN_SIZES.get(who) or ages or (None if plural else 1)
-        )
-        if (
-            text.follows(r"\b(?:am|as)(?: an?)?(?: \w+)?|\bsingle", span)
-            and not plural
-            and match["owner"] not in ("my", "our")
-        ):
-            continue  # "I am a single mom" names the speaker.
-        key = (
-            "baby"
-            if who in ("baby", "newborn", "infant", "little 1") or who.endswith("month old")
-            else "children"
-            if plural and re.fullmatch(any_of(CHILDREN), who)
-            else who
-            + (match["traits"] if not plural and who.startswith(("friend", "son", "daughter")) and has_lead else "")
-        )
-        if who in ("mom", "mum", "dad", "mother", "father") and "parents" in found and not match["owner"]:
-            continue
-        if count is None and who in ("boys", "girls", "teens", "teenagers") and found:
-            continue  # Another word for children who have been counted.
-        if key not in found or found[key].size is None:
-            found[key] = _Member("other" if "other" in match["traits"] else who, count, span)
-        text.take(span)
-    return sorted(found.values(), key=lambda member: member.span) or _named_companions(text)
-
-
-def _named_companions(text: Text) -> list[_Member]:
-    """Such as "me, Jess and Marco"."""
-    name, link = r"[a-z]{2,}", r"(?:,? and |, )"
-    for match in text.find(
-        rf"\b(?:me|myself)(?:{link}{name})*,? and {name}\b|\b(?:{name}{link})*{name} and (?:i|me)\b"
-    ):
-        words = [(word[0], word.span()) for word in re.compile(name).finditer(text.plain, *match.span())]
-        others = [(word, span) for word, span in words if word not in ("me", "myself", "and")]
-        described = text.precedes(r",? (?:my|our|the|an?) ", match.span())  # "Biscuit, my corgi"
-        if not described and all(text.words(span).istitle() and word not in FRAMING for word, span in others):
-            for _, span in others:
-                text.take(span)
-            return [_Member("friend", 1, span) for _, span in others]
-    return []
-
-
-def _joined_to(text: Text, total: Match, members: list[_Member]) -> list[_Member]:
+def _joined_to(text: Text, total: Match, members: list[Member]) -> list[Member]:
     """Those who come on top of a total, as in "two of us plus my parents"."""
-    joined, end = list[_Member](), total.end()
+    joined, end = list[Member](), total.end()
     for one in members:
         link = rf"{AND}|, " if joined else rf"{AND}| with " if total[0] == "2 of us" else AND
         if one.span[0] > end and re.fullmatch(link, text.plain[end : one.span[0]]):
@@ -232,7 +121,7 @@ def _joined_to(text: Text, total: Match, members: list[_Member]) -> list[_Member
     return joined
 
 
-def _refuse_uncounted(text: Text, members: list[_Member]) -> None:
+def _refuse_uncounted(text: Text, members: list[Member]) -> None:
     if unknown := [one for one in members if one.size is None]:
         raise UnclearRequest(
             f"The request does not say how many “{text.words(unknown[0].span)}” are. How many travel in all?",
@@ -240,7 +129,7 @@ def _refuse_uncounted(text: Text, members: list[_Member]) -> None:
         )
 
 
-def _count(text: Text, members: list[_Member]) -> int:
+def _count(text: Text, members: list[Member]) -> int:
     _refuse_uncounted(text, members)
     everything = 0, len(text.plain)
     counted = sum(one.size or 0 for one in members)
@@ -260,13 +149,13 @@ def _count(text: Text, members: list[_Member]) -> int:
         counted = sum(one.size or 0 for one in apart)
         return counted + bool(text.follows(r"\b(?:me|myself|i) (?:and|plus|with)", adults[0].span))
     first = members[0].span
-    speaker = text.has(r"\b(?:and|with|plus) (?:i|me|myself)\b|\b(?:i|me|myself)(?:,| and| plus| with)", everything)
+    speaker = text.has(SPEAKER, everything)
     if not speaker and (
         (re.match(r"\d", text.plain[first[0] :]) and not text.follows(r"\bwith|\btaking|\bbringing|\bmy|\band", first))
         or text.precedes(r"(?:and \w+ )?here\b", first)
     ):
         return counted  # "three friends", of whom the speaker is one
-    if text.has(SPEAKER_NOT_ADDED, everything):
+    if text.has(SPEAKER_NOT_ADDED, everything) or text.precedes(r", not (?:for )?me\b", first):
         return counted
     if not speaker and text.follows(r"\bfor", first):
         text.assumptions.append(f"You travel too, with “{text.words(first)}”.")
@@ -276,7 +165,7 @@ def _count(text: Text, members: list[_Member]) -> int:
     return counted + 1 + bool(both_parents)
 
 
-def _change(text: Text, members: list[_Member]) -> tuple[int, Span] | None:
+def _change(text: Text, members: list[Member]) -> tuple[int, Span] | None:
     if match := next(
         text.find(rf"\b(\d+) (more|extra|fewer|less) (?:{PEOPLE}|{ADULTS})|\b(?:add|plus) (\d+) (?:{PEOPLE}|{ADULTS})"),
         None,
@@ -309,7 +198,7 @@ def _read_children(text: Text) -> list[Span]:
     ages_pattern = (
         r"\b(\d+(?:(?:, |,? and )\d+)*(?= years? olds)|\d+) years? olds?\b|\b(?:son|daughter|kids?|child"
         r"|children|grand\w+|twins|boys?|girls?|niece|nephew)\b,? ?\(?(?:\d of them, )?(?:s?he is |they are "
-        r"|are |is |aged? |ages |who (?:are|is) |(?:who )?(?:just )?turned |of (?=\d+ years)|,)*"
+        r"|are |is |aged? |ages |who (?:are|is) |(?:who )?(?:just )?turned |(?:of|with) (?=\d+ years)|,)*"
         rf"(\d\d?(?:(?:, | and |, and )\d\d?)*)\b(?: years\b(?! old)|{NOT_PEOPLE})"
     )
     aged = [

@@ -11,8 +11,8 @@ from .text import Span, Text
 
 SEEN = r"\b(?:been to|done|seen|did|visited)\b"
 ON_A_DAY = (
-    rf"(?:(?:\w+ ){{1,3}}be )?(?:on|for) (?:day \d+|(?:the|our|my) (?:last|{'|'.join(ORDINALS)}|\d+(?:st|nd|rd|th))\b|{WEEKDAY}|{MONTH} \d+)"
-    r"(?!\w| ?(?:-|to|through|until))"
+    rf"(?:(?:\w+ ){{1,3}}be )?(?:on|for) (?:day \d+|(?:the|our|my) (?:last|{'|'.join(ORDINALS)}|\d+(?:st|nd|rd|th))\b"
+    rf"|{WEEKDAY}|{MONTH} \d+)(?!\w| ?(?:-|to|through|until))"
 )
 CITY_COUNT = (
     r"\b(\d+) (?:(?!days?|nights?|people|other|more)[a-z]+ ){0,2}(?:cities|city|towns|stops|destinations)\b"
@@ -56,7 +56,7 @@ def read_places(text: Text, catalogue: Catalogue, visiting: tuple[str, ...] = ()
 
 def _is_background(text: Text, span: Span) -> bool:
     """A past trip, a birthplace or a person's name."""
-    past = text.follows(r"\b(?:went to|visited|(?:was|were) in)", span) and not text.has(
+    past = text.follows(r"\b(?:went to|visited|(?:was|were) in|last \w+,? (?:we|i) did)", span) and not text.has(
         r"\b(?:again|back|return\w*)\b", text.sentence(span)
     )
     is_person = text.follows(rf"\b(?:my|our) {any_of(RELATIVES)}", span) and text.precedes(r"(?:is|are|and)\b", span)

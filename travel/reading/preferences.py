@@ -20,13 +20,14 @@ ROOMS = {
     "private room": r"\bprivate(?:,? (?:and )?(?:non shared|hotel|pet friendly))? (?:bed)?rooms?"
     r"|\b(?:my|our) own (?:bed)?rooms?|\brooms? of (?:my|our) own|\broom(?: type)?: ?private"
     r"|\brooms? (?:\w+ ){1,3}private\b|\bprivate (?:accommodations?|lodgings?)",
-    "shared room": r"\b(?:un)?shar(?:ed|ing|e)\b(?! (?:the|a) (?:cost|bill|driving|budget|car))|\bdorm\w*"
-    r"|\bhostel (?:bed|bunk)s?|\bbunk(?: beds?)?\b",
+    "shared room": r"\b(?:un)?shar(?:ed|ing|e)\b(?! (?:the|a) (?:cost|bill|driving|budget|car)| \d (?:to a|per) )"
+    r"|\bdorm\w*|\bhostel (?:bed|bunk)s?|\bbunk(?: beds?)?\b",
 }
 NEEDS = {
     "smoking": r"\bsmok(?:e|es|ing|ers?)\b(?! house(?! rule))|\bcigar\w*|\bvap(?:e|es|ing)\b|\blight up\b",
     "parties": (
-        r"\bparties\b|\bafter ?party\b|\bpartying\b|\bparty friendly|\b(?:throw|host|hold|hav|allow|permit|plan)\w* (?:a |an "
+        r"\bparties\b|\bafter ?party\b|\bpartying\b|\bparty friendly"
+        r"|\b(?:throw|host|hold|hav|allow|permit|plan)\w* (?:a |an "
         r"|the )?(?:\w+ ){0,2}(?:party|celebration|bash|get together|shindig|rager|gathering)\b(?! of)"
         r"|\b(?:to|can) party\b|\bparty (?:people|animals|house|allowed|at the)"
     ),
@@ -53,7 +54,7 @@ NARROWED = (
 CHOSEN = any_of(
     "only, want, wants, prefer\\w*, rather, must, will, going to, let's, lets, (?:am|are), would like, "
     "like to, insist\\w*, (?:has|have|needs?) to, both ways, the whole way, all the way, every leg, please, "
-    "decided, by, take, taking, own, our, my, stick"
+    "everyone, decided, by, take, taking, own, our, my, stick"
 )
 
 
@@ -283,7 +284,9 @@ def _is_an_interest(text: Text, span: Span) -> bool:
         r"\b(?:was|were|used to|worked|spent|flew|drove|retired|grew up|his|her|he|she|dreams?|learn\w*)\b",
         text.around(span),
     )
-    refusal = text.has(r"\b(?:no|not|never|afraid|terrified|scared|fear|refuses|hates|lost)\b", text.around(span))
+    refusal = text.has(
+        r"\b(?:no|not|never|neither|none|nobody|afraid|terrified|scared|fear|refuses|hates|lost)\b", text.around(span)
+    )
     return bool((text.follows(taste, span) or past) and not refusal) or bool(
         text.precedes(r"(?:crazy|mad|nut|buff|fan|enthusiast|museum|spott|obsess|lover|geek|nerd|show|set)", span)
     )

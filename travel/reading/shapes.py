@@ -38,9 +38,10 @@ OWN_LODGING = (
     r"|\b(?:not need|no need for|skip)(?: an?| any| the)? (?:hotels?|lodging|accommodations?|place to (?:stay"
     r"|sleep))\b(?! (?:with|that))|\b(?:have|got) (?:a|my own|our own|some) ?(?:place|where) to (?:stay|sleep"
     r"|crash)"
-    r"|\b(?:hotel|lodging|accommodations?|airbnb)(?:'s)? (?:(?:is|are|already|all) )+(?:booked|sorted|covered"
+    r"|\b(?:hotel|lodging|accommodations?|airbnb)(?:'s| is| are| already| all)+ (?:booked|sorted|covered"
     r"|arranged|taken care of)|\bso is (?:my|our|the) (?:hotel|room|lodging|accommodation)"
     r"|\b(?:spare|guest) (?:bed)?room\b|\bhouse ?sitting\b|\bhave a bed\b"
+    r"|\bleave (?:out (?:the )?(?:lodging|hotel)|(?:the )?(?:lodging|hotel) out)\b"
 )
 BOTH_BOOKED = (
     r"\b(?:hotels?|lodging|accommodations?) and (?:\w+ )?(?=flights? (?:are|have|already))"

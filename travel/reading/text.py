@@ -273,14 +273,13 @@ class Text:
             starts_anew = (
                 listed
                 and listed[0].strip() == ","
-                and self.precedes(r"(?:food )?(?:is|are|would|please|only|instead)\b", span)
+                and self.precedes(r"(?:food )?(?:is|are|would|please|only|instead|not so much)\b", span)
             )
             found.append(found[-1] if listed and not starts_anew else (negated or self.negated)(span))
         # In "X and Y are out", the refusal stands after the last of the list.
         for number in range(len(spans) - 1, 0, -1):
-            if re.fullmatch(
-                BETWEEN_MEMBERS, self.plain[spans[number - 1][1] : spans[number][0]]
-            ) and self._refused_after(spans[number]):
+            link = self.plain[spans[number - 1][1] : spans[number][0]]
+            if link != ", " and re.fullmatch(BETWEEN_MEMBERS, link) and self._refused_after(spans[number]):
                 found[number] = found[number - 1] = True
         return found
 
