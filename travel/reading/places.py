@@ -14,6 +14,7 @@ ON_A_DAY = (
     rf"(?:(?:\w+ ){{1,3}}be )?(?:on|for) (?:day \d+|(?:the|our|my) (?:last|{'|'.join(ORDINALS)}|\d+(?:st|nd|rd|th))\b"
     rf"|{WEEKDAY}|{MONTH} \d+)(?!\w| ?(?:-|to|through|until))"
 )
+RULED_OUT_TOGETHER = r"(?:(?:,| and| or) [a-z ]+?)?,? so (?:neither|none|not|skip)(?: of)? (?:those|them|there)\b"
 CITY_COUNT = (
     r"\b(\d+) (?:(?!days?|nights?|people|other|more)[a-z]+ ){0,2}(?:cities|city|towns|stops|destinations)\b"
     r"(?! (?:break|trip|tour|view|a day|per day))(?!(?<=city) of)"
@@ -112,10 +113,7 @@ def _avoided(text: Text, span: Span) -> bool:
             and not text.follows(r"\b(?:never|not) (?:\w+ )?(?:been to|done|seen)", span)
             and "visiting_city_number" in text.fields
         )
-        or re.match(
-            r"(?:(?:,| and| or) [a-z ]+?)?,? so (?:neither|none|not|skip)(?: of)? (?:those|them|there)\b",
-            text.plain[span[1] :],
-        )
+        or text.precedes(RULED_OUT_TOGETHER, span)
         or (text.follows(r"\b(?:leave|keep|rule)", span) and text.precedes(r"(?:out|off)\b(?! of (?!it|the)\w)", span))
     )
 
