@@ -47,7 +47,7 @@ def run() -> None:
     # numpy's own threads would compete with llama.cpp's, and take time to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Catalogues are many small objects, which the default settings would scan again and again. Higher settings save
-    # no more time, and let the cycles that each plan leaves pile up in a server.
+    # only a few percent more, and let the cycles that each plan leaves pile up in a server.
     gc.set_threshold(10_000, 2, 2)
     try:
         _run_command()
