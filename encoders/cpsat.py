@@ -2,7 +2,7 @@
 
 from math import ceil
 
-# The helper is what cp_model wraps. Using it directly avoids importing pandas, which takes up to a second.
+# The helper is what cp_model wraps. That imports pandas, and takes five times as long (benchmarks/embedding.py).
 from ortools.sat.python import cp_model_helper as sat
 
 from .formula import Answer, Formula

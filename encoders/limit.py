@@ -21,7 +21,7 @@ class Limit:
     cancel: Event | None = None
 
     @classmethod
-    def within(cls, seconds: float | None, cancel: Event | None = None, work: float = work) -> "Limit":
+    def within(cls, seconds: float | None, cancel: Event | None = None, work: float = work) -> Limit:
         return cls(work, None if seconds is None else monotonic() + seconds, cancel)
 
     @property
