@@ -29,22 +29,22 @@ def km_between_sights(trip: Trip) -> list[float]:
     ]
 
 
-def run(arguments: argparse.Namespace, proposer: str) -> dict[str, Any]:
+def run(arguments: argparse.Namespace, name: str, proposer: str) -> dict[str, Any]:
     database = load_catalogue(DATABASE)
-    model = arguments.model if proposer == "model" else "none"
+    options = {"solver": arguments.solver, "seed": arguments.seed, "threads": arguments.threads}
     planner = Planner(
         database,
-        planner=arguments.planner,
-        solver=arguments.solver,
-        model=model,
+        planner=None if name == "default" else name,
+        model=arguments.model if proposer == "model" else "none",
         proposer=PROPOSERS[proposer],
-        seed=arguments.seed,
+        **options,
     )
+    alone, losses = Planner(database, planner="exact", model=planner.model or "none", **options), []
     trips, valid, events, touched = [], 0, Counter(), Counter()
     for case in list(cases())[:: arguments.every]:
-        trip = planner.plan(
-            case.row["query"], catalogue=read_reference(case.reference) if arguments.data == "reference" else database
-        )
+        catalogue = read_reference(case.reference) if arguments.data == "reference" else database
+        trip = planner.plan(case.row["query"], catalogue=catalogue)
+        losses.append((alone.plan(case.row["query"], catalogue=catalogue).score or 0) - (trip.score or 0))
         if reason := fault(case, trip.plan):
             print(f"{case.name}: {reason} {trip.message}")
         valid += not reason
@@ -57,11 +57,15 @@ def run(arguments: argparse.Namespace, proposer: str) -> dict[str, Any]:
             with arguments.keep.open("a") as file:
                 file.write(json.dumps(trip.to_dict() | {"case": case.name, "trace": trip.trace}) + "\n")
     row = {
+        "planner": name,
         "proposer": planner.model.name.rpartition("/")[2] if planner.model else proposer,
         "valid": f"{valid} of {len(trips)}",
         "model share": mean(trip.model_share for trip in trips),
         "no repair": len(trips) - touched["repair"],
         "mean score": mean(trip.score or 0 for trip in trips) * 1.0,
+        "below exact, mean": mean(losses) * 1.0,
+        "below exact, most": max(losses),
+        "with agents": sum(trip.planner != "exact" for trip in trips),
         "median km between sights": float(median(km for trip in trips for km in km_between_sights(trip))),
         "median s": median(trip.seconds for trip in trips),
         "worst s": max(trip.seconds for trip in trips),
@@ -69,17 +73,17 @@ def run(arguments: argparse.Namespace, proposer: str) -> dict[str, Any]:
         "in llama.cpp": planner.model.usage.seconds / sum(trip.seconds for trip in trips) if planner.model else 0,
         "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
     }
-    if arguments.planner == "dppm":
-        return row | {"subplans an aspect": events["subplan"] / 4 / len(trips), "rejections": events["rejected"]}
     return row | {
-        f"{kind}s (queries)": f"{events[kind]} ({touched[kind]})" for kind in ("collision", "rollback", "reallocation")
+        f"{kind}s (queries)": f"{events[kind]} ({touched[kind]})"
+        for kind in ("subplan", "collision", "reallocation", "undone")
     }
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("proposers", nargs="*", default=list(PROPOSERS))
-    parser.add_argument("--planner", default="dppm")
+    parser.add_argument("--planner", nargs="+", default=["default", "dppm", "himap"])
+    parser.add_argument("--threads", type=int)
     parser.add_argument("--solver", default="cpsat")
     parser.add_argument("--model")
     parser.add_argument("--data", choices=["database", "reference"], default="database")
@@ -87,4 +91,4 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="append each trip and its trace to this file")
     options = parser.parse_args()
-    table(run(options, proposer) for proposer in options.proposers)
+    table(run(options, name, proposer) for name in options.planner for proposer in options.proposers)

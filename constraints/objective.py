@@ -19,14 +19,14 @@ class Preference(Closed):
 class Objective(Closed):
     """The loss to minimise: the sum of `terms`, plus the penalty of each preference broken.
 
-    `tolerance` is how much loss an agent's taste may add on one choice. `tie_break` orders the rows that this
-    objective values alike when a plan is drafted. It is not optimised, and no status or bound refers to it.
+    `tolerance` is how much loss the agents' taste may add to the solver's own plan, in all. `tie_break` orders the rows
+    that this objective values alike when a plan is drafted. It is not optimised, and no status or bound refers to it.
     """
 
     terms: tuple[Term, ...] = ()
     preferences: tuple[Preference, ...] = ()
     tolerance: int = 0
-    tie_break: "Objective | None" = None
+    tie_break: Objective | None = None
 
     @classmethod
     def maximise(cls, terms: tuple[Term, ...], preferences: tuple[Preference, ...] = (), tolerance: int = 0) -> Self:

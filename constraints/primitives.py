@@ -155,7 +155,7 @@ class Guard(Closed):
 
     choice: str
     test: Test | None
-    then: "tuple[Constraint, ...]"
+    then: tuple[Constraint, ...]
     kind: Literal["guard"] = "guard"
 
     def triggered_by(self, row: Row | None) -> bool:

@@ -103,7 +103,7 @@ class Problem:
         return problem_to_json(self)
 
     @staticmethod
-    def from_json(text: str | bytes) -> "Problem":
+    def from_json(text: str | bytes) -> Problem:
         from .serialise import problem_from_json
 
         return problem_from_json(text)

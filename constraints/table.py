@@ -34,7 +34,7 @@ def scaled(number: Real | float | Decimal | str, scale: int = 1) -> int:
         exact = Decimal(str(number)) * scale
         if abs(exact) <= LARGEST:
             return int(exact.to_integral_value(ROUND_HALF_UP))
-    except (InvalidOperation, ArithmeticError):
+    except InvalidOperation, ArithmeticError:
         raise ProblemError(f"{number!r} is not a number.") from None
     raise ProblemError(f"{number!r} is too large; the limit is {LARGEST // scale:,}.")
 

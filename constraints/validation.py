@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 LARGEST_SUM = 2**60
 
 
-def validate(problem: "Problem") -> None:
+def validate(problem: Problem) -> None:
     names = [variable.name for variable in (*problem.choices, *problem.integers)]
     for what, listed in ("choices or integers", names), ("rules", [rule.name for rule in problem.rules]):
         if len(set(listed)) < len(listed):
@@ -50,7 +50,7 @@ def validate(problem: "Problem") -> None:
 
 
 class _Validator:
-    def __init__(self, problem: "Problem") -> None:
+    def __init__(self, problem: Problem) -> None:
         self._tables = {choice.name: choice.table for choice in problem.choices}
         self._largest = {integer.name: max(-integer.low, integer.high) for integer in problem.integers}
 

@@ -59,7 +59,7 @@ class Agent:
             yield from self._ask(slot, list(slot.menu))
 
     @cached_property
-    def _purses(self) -> dict[Linear, "_Purse"]:
+    def _purses(self) -> dict[Linear, _Purse]:
         return {allowance: _Purse(allowance, self.task.slots) for _, allowance in self.task.allowances}
 
     def violations(self, shared: Assignment | None = None) -> tuple[Violation, ...]:
@@ -139,13 +139,13 @@ class Agent:
         return True
 
     def _favoured(self, ranking: Ranking, slot: Slot, rows: list[Row]) -> list[Row]:
-        """The rows that keep the objective's preferences, or the two best where fewer do."""
+        """The rows that, with the preferences that they break, are within the tolerance of the best."""
         name = slot.names[0]
-        priced = [(ranking.penalty(name, self.picks | slot.taking(row)), row) for row in rows]
-        priced.sort(key=lambda pair: pair[0] + ranking.own_loss(name, pair[1]))
-        least = min(penalty for penalty, _ in priced)
-        keeping = [row for penalty, row in priced if penalty == least]
-        return keeping if len(keeping) > 1 else [row for _, row in priced[:2]]
+        priced = [
+            (ranking.penalty(name, self.picks | slot.taking(row)) + ranking.own_loss(name, row), row) for row in rows
+        ]
+        priced.sort(key=itemgetter(0))
+        return [row for price, row in priced if round(price - priced[0][0]) <= ranking.problem.objective.tolerance]
 
     def _ask(self, slot: Slot, rows: list[Row]) -> Work:
         options = tuple(self._favoured(self.ranking, slot, rows) if self.ranking else rows)
@@ -181,7 +181,7 @@ class _Purse:
     def affords(self, position: int, row: Row, picks: Assignment) -> bool:
         """Whether `row` can fill the slot at `position` if the later slots take the cheapest rows not yet used."""
         chosen = [id(picks[slot.names[0]]) for slot in self._slots[:position]] + [id(row)]
-        needed, used = sum(map(dict.__getitem__, self._costs, chosen)), set(chosen)
+        needed, used = sum(map(dict.__getitem__, self._costs, chosen, strict=False)), set(chosen)
         for costs in self._costs[position + 1 :]:
             cheapest = next(filterfalse(used.__contains__, costs), None) or next(iter(costs))
             needed += costs[cheapest]

@@ -10,6 +10,7 @@ from .menus import Slot
 from .result import Event
 from .tasks import Part, Task
 from .team import Team
+from .tolerance import is_near
 
 # In words, since a small model that is asked for digits counts up or down.
 WEIGHTS = tuple(
@@ -19,8 +20,9 @@ WEIGHTS = tuple(
 
 def choose_skeleton(candidates: list[Candidate], team: Team) -> Candidate:
     """The proposer chooses among the skeletons that are about as good as the best."""
-    worst = candidates[0].loss + candidates[0].problem.objective.tolerance
-    near = [one for one in candidates if one.loss <= worst] if team.settings.method.coordinator else candidates[:1]
+    method = team.settings.method
+    near = [one for one in candidates if not method.pruning or is_near(one.problem, one.picks, candidates[0])]
+    near = near if method.coordinator else candidates[:1]
     slot = Slot(("skeleton",), tuple({"name": candidate.label} for candidate in near))
     agent = Agent(Task("coordinator", "", (slot,)))
     team.run([agent.draft()])

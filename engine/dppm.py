@@ -13,7 +13,7 @@ from .merge import Merge
 from .outlines import starting_points
 from .questions import Proposer, Work
 from .ranking import Ranking
-from .repair import finish, settle
+from .repair import finish, no_worse, settle
 from .result import Event, Result
 from .settings import Settings
 from .skeletons import Skeleton
@@ -40,7 +40,8 @@ def plan_dppm(skeletons: Iterable[Skeleton], settings: Settings, proposer: Propo
         merged = (
             _merge_by_solver(problem, offered, team) if method.solver_merge else merge_by_agents(problem, offered, team)
         )
-    return finish(found, start, settle(problem, picks_of(merged), start, team), merged, team)
+    picks = no_worse(problem, settle(problem, picks_of(merged), start, team), start, candidates[0], team)
+    return finish(found, start, picks, merged, team)
 
 
 def _tasks(ranking: Ranking, start: Candidate, settings: Settings) -> list[Task]:

@@ -13,7 +13,7 @@ from .monitor import Monitor
 from .outlines import starting_points
 from .questions import Proposer, Work
 from .ranking import Ranking, spent
-from .repair import finish, settle
+from .repair import finish, no_worse, settle
 from .result import Event, Result
 from .settings import Settings
 from .skeletons import Skeleton
@@ -49,7 +49,7 @@ def plan_himap(skeletons: Iterable[Skeleton], settings: Settings, proposer: Prop
     with (
         proposer.session() if len({one.period for one in start.problem.choices}) <= settings.together else nullcontext()
     ):
-        picks = run.execute()
+        picks = no_worse(run.problem, run.execute(), start, candidates[0], team)
     return finish(found, start, picks, list(run.agents.values()), team)
 
 
@@ -58,15 +58,15 @@ class _Run:
         self._start, self._team, self._settings, self._trace = start, team, team.settings, team.trace
         self._method = method = team.settings.method
         self._optimised = method.solver_allocation and method.coordinator and start.valid
-        self._problem = with_firm_preferences(start.problem, start.picks) if method.pruning else start.problem
-        self._ranking = Ranking(self._problem)
-        self._monitor = Monitor(self._problem if method.monitor else replace(self._problem, rules=()))
+        self.problem = with_firm_preferences(start.problem, start.picks) if method.pruning else start.problem
+        self._ranking = Ranking(self.problem)
+        self._monitor = Monitor(self.problem if method.monitor else replace(self.problem, rules=()))
         self.agents: dict[str, Agent] = {}  # The latest executor of each period.
 
     def execute(self) -> Assignment:
-        reserve = wanted_reserves(self._problem, self._settings)
+        reserve = wanted_reserves(self.problem, self._settings)
         if self._optimised:
-            outline, reserve = allocate(self._problem, self._start.picks, self._settings)
+            outline, reserve = allocate(self.problem, self._start.picks, self._settings)
             self._start = replace(self._start, picks=outline)
         self._trace.append(Event("allocation", f"reserve {sum(reserve.values())}"))
         deficits = self._run_executors(self._tasks(reserve, []))
@@ -78,7 +78,7 @@ class _Run:
             tasks = self._tasks({}, deficits)
             self._trace.append(Event("reallocation", f"for periods {', '.join(task.group for task in tasks)}"))
             deficits = self._run_executors(tasks)
-        return settle(self._problem, picks_of(self.agents.values()), self._start, self._team)
+        return settle(self.problem, picks_of(self.agents.values()), self._start, self._team)
 
     def _outline_again(self) -> None:
         wanted, committed = picks_of(self.agents.values()), self._monitor.checkpoint()

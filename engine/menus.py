@@ -11,7 +11,6 @@ from .ranking import Ranking, is_total, spent, upper_limits
 Run = tuple[str, ...]
 
 SPARES = 2  # Rows on a menu beyond the outline's. Each one costs prompt tokens.
-RUNNER_UP = 3  # Where no other row is within the tolerance, one may be this many times as far off.
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,16 +102,15 @@ class Menus:
 
     def _spares(self, name: str, outlined: list[Row], rows: list[Row], turn: int) -> list[Row]:
         """The next best rows that the outline leaves free. Each `turn` starts one further on, so that fewer collide."""
-        touching, tolerance = self._problem.constraints_on[name], self._problem.objective.tolerance
+        touching = self._problem.constraints_on[name]
         for distinct in (one for one in touching if isinstance(one, AllDifferent)):
             taken = {
                 row[distinct.column] for other in distinct.choices if other != name and (row := self._outline[other])
             }
             rows = [row for row in rows if row[distinct.column] not in taken]
-        worst = max(self._ranking.own_loss(name, row) for row in outlined)
-        regrets = [(round(self._ranking.own_loss(name, row) - worst), row) for row in rows if row not in outlined]
-        free = [row for regret, row in regrets if regret <= tolerance]
-        free = free or [row for regret, row in regrets[:1] if regret <= RUNNER_UP * tolerance]
+        own_loss, tolerance = self._ranking.own_loss, self._problem.objective.tolerance
+        worst = max(own_loss(name, row) for row in outlined)
+        free = [row for row in rows if row not in outlined and round(own_loss(name, row) - worst) <= tolerance]
         # Rows that cover what the outline's rows do come first, so that a cover still leaves a choice.
         covers = (one for one in touching if isinstance(one, Cover))
         if owed := [(one, value) for one in covers for row in outlined for value in one.covered_by(row)]:

@@ -41,4 +41,4 @@ class Proposer(Protocol):
         ...
 
 
-Work = Generator[Question, int, None]
+Work = Generator[Question, int]

@@ -11,6 +11,7 @@ from .ranking import spent
 from .result import Event, Result, Share
 from .revision import nearest
 from .team import Team
+from .tolerance import within_tolerance
 
 
 def settle(problem: Problem, proposed: Assignment, start: Candidate, team: Team) -> Assignment:
@@ -25,6 +26,16 @@ def settle(problem: Problem, proposed: Assignment, start: Candidate, team: Team)
     changed = [name for name, pick in proposed.items() if picks[name] != pick]
     team.trace.append(Event("repair", f"the solver changed {', '.join(changed) or 'nothing'}"))
     return picks
+
+
+def no_worse(problem: Problem, picks: Assignment, start: Candidate, best: Candidate, team: Team) -> Assignment:
+    """With the solver's help on, undo the picks that would cost the plan more than the objective's tolerance."""
+    if not (team.settings.method.pruning and team.settings.method.repair):
+        return picks
+    held = within_tolerance(problem, picks, start.picks, best)
+    if undone := [name for name in problem.choice if held[name] != picks[name]]:
+        team.trace.append(Event("undone", f"the solver's picks stand in {', '.join(undone)}", len(undone)))
+    return held
 
 
 def finish(search: Result, start: Candidate, picks: Assignment, agents: Sequence[Agent], team: Team) -> Result:

@@ -34,7 +34,7 @@ class Task:
     empty: tuple[str, ...] = ()
     rules: tuple[Rule, ...] = ()
     allowances: tuple[tuple[str, Linear], ...] = ()
-    parts: "tuple[Part, ...]" = ()
+    parts: tuple[Part, ...] = ()
     knows_of_others: bool = True
 
     def least(self, total: Linear) -> int:
@@ -44,7 +44,7 @@ class Task:
         return sum(max(spent(total, slot.taking(row)) for row in slot.menu) for slot in self.slots)
 
     @cached_property
-    def pages(self) -> dict[Slot, "Task"]:
+    def pages(self) -> dict[Slot, Task]:
         """For each slot, the part of the task that a prompt shows with it, so that no prompt grows with the plan."""
         parts = (replace(self, slots=self.slots[first : first + PAGE]) for first in range(0, len(self.slots), PAGE))
         return {slot: part for part in parts for slot in part.slots}

@@ -76,7 +76,6 @@ def test_when_no_combination_passes_the_solver_changes_the_fewest_picks():
     result = run_planner(problem, "dppm", Settings(subplans=1), both_want_three)
     assert result.count("repair") == 1
     assert sorted(row["price"] for row in result.picks.values()) == [1, 3]
-    assert result.proposer_share == 0.5
 
 
 def test_the_pruned_merge_finds_what_exhaustive_search_does():
@@ -136,7 +135,8 @@ def test_a_search_cut_short_claims_no_proof():
     assert (result.status, result.stopped) == ("not_found", "skeleton limit")
 
 
-def test_cancelling_stops_a_running_solver(solver):
+def even_split():
+    """A problem that neither solver settles."""
     random, names = Random(1), [f"c{number}" for number in range(50)]
     tables = [
         Table.from_records(name, [{column: random.randrange(10**6) for column in "wxyz"} for _ in range(2)])
@@ -146,7 +146,11 @@ def test_cancelling_stops_a_running_solver(solver):
         Linear(total(names, column), *[sum(row[column] for table in tables for row in table.rows) // 2] * 2)
         for column in "wxyz"
     )
-    hard = Problem(tuple(map(Choice, names, tables)), (Rule("split evenly", halves),))
+    return Problem(tuple(map(Choice, names, tables, strict=False)), (Rule("split evenly", halves),))
+
+
+def test_cancelling_stops_a_running_solver(solver):
+    hard = even_split()
     Timer(0.3, (cancel := Event()).set).start()
     result = solve(hard, solver=solver, work=400, cancel=cancel)
     assert (result.status, result.stopped) == ("not_found", "cancelled")

@@ -7,7 +7,7 @@ from ..constraints import AllDifferent, Cover, Filter, Guard, Linear, Objective,
 from .cells import DAY
 from .choices import Choices, choice_name
 
-TOLERANCE = 120
+TOLERANCE = 25  # What the agents' taste may cost a whole trip.
 USUAL_RATING = {"stay": 3.0, "restaurant": 3.0}
 THIRD_SIGHT, SHORT_STOP, CHANGE_OF_BED, CHANGE_OF_AREA, ODD_MEAL, NEAR_DUPLICATE = 15, 200, 300, 35, 30, 100
 EARLY_REPEAT, RUSHED_DAY = 60, 80

@@ -64,7 +64,7 @@ class TravelWording:
             one for rule in task.rules if rule.name == "cuisine" for one in rule.constraints if isinstance(one, Cover)
         )
         lines += [f"Include {joined(map(str, cover.values))} food." for cover in covers if cover.values]
-        if task.role == "coordinator":
+        if task.role == "coordinator" or _is_pruned(task):
             lines += [f"The traveller says: {one_line(wish)}" for wish in self._request.requirements.wishes]
         if _is_pruned(task):
             return "\n".join([*lines, *self._menus(task)])
