@@ -14,7 +14,7 @@ from suites import items_in, stratified
 
 from planloom import llm
 from planloom.engine import ModelProposer, Question, Settings, Task, run_planner
-from planloom.llm.context import usable_cores
+from planloom.llm.native import usable_cores
 from planloom.travel.offer import Offer
 from planloom.travel.options import Options
 from planloom.travel.space import Space

@@ -78,7 +78,7 @@ class Log:
             try:
                 record = json.loads(line)
                 records[record["key"]] = record
-            except (ValueError, KeyError, TypeError):
+            except ValueError, KeyError, TypeError:
                 continue
         return records
 
@@ -114,7 +114,7 @@ def run(arguments: argparse.Namespace) -> list[Record]:
     return [done[name] for item in items for name in jobs[item]]
 
 
-def main(words: list[str] | None = None) -> None:
+def parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("queries", nargs="+", type=Path, help="such as validation.csv, or ChinaTravel's easy.jsonl")
     parser.add_argument("--out", type=Path, required=True, help="a folder")
@@ -128,13 +128,17 @@ def main(words: list[str] | None = None) -> None:
     parser.add_argument("--seeds", nargs="+", type=int, default=[0], help="for the planners' sampling")
     parser.add_argument("--from-text", action="store_true", help="planners read the query's text, not its fields")
     parser.add_argument("--warm", action="store_true", help="share a query's prompts between methods, and time nothing")
-    arguments = parser.parse_args(words)
+    return parser
+
+
+def main(words: list[str] | None = None) -> None:
+    arguments = parser().parse_args(words)
     try:
         records = run(arguments)
     except (InputError, ValueError, llm.ModelError, OSError) as error:
-        parser.exit(2, f"Error: {error}\n")
+        parser().exit(2, f"Error: {error}\n")
     except KeyboardInterrupt:
-        parser.exit(130, "Stopped. The same command goes on from here.\n")
+        parser().exit(130, "Stopped. The same command goes on from here.\n")
     from results import write_results
 
     write_results(records, arguments.out, {"model": arguments.model, "seeds": arguments.seeds})

@@ -35,8 +35,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--set", default="wishes_held_out")
     parser.add_argument("--model", action="append", help="`none` matches keywords only")
-    parser.add_argument("--planner", default="dppm")
+    parser.add_argument("--planner")
+    parser.add_argument("--threads", type=int)
     arguments = parser.parse_args()
     lines = read_lines(REQUESTS / f"{arguments.set}.jsonl")
-    planners = (Planner(planner=arguments.planner, model=model) for model in arguments.model or ["none", None])
+    planners = (
+        Planner(planner=arguments.planner, model=model, threads=arguments.threads)
+        for model in arguments.model or ["none", None]
+    )
     table(measure(one.model.name.rpartition("/")[2] if one.model else "keywords", one, lines) for one in planners)

@@ -23,7 +23,7 @@ def list_models() -> None:
     from ..llm import store
 
     for name, file in store.cached_models().items():
-        print(f"{name}\t{file.stat().st_size / 1e6:,.0f} MB\t{file}")
+        print(f"{name}\t{sum(part.stat().st_size for part in store.parts(file)) / 1e6:,.0f} MB\t{file}")
     if not store.cached_models():
         print(f"There are no models in {store.models_folder()}.")
 

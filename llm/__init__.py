@@ -1,5 +1,7 @@
 """Local language models: fetch, load and ask them. Importing this loads no model library."""
 
+from .cache import cache_folder
+from .loading import load
 from .model import (
     DEFAULT_MODEL,
     NO_ANSWER,
@@ -12,7 +14,7 @@ from .model import (
     Usage,
     WritingModel,
 )
-from .store import cache_folder, cached_models, fetch, load, remove, runtime_installed
+from .store import cached_models, fetch, remove, runtime_installed
 
 __all__ = [
     "DEFAULT_MODEL",

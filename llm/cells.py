@@ -15,6 +15,7 @@ from .native import last_error
 
 FIRST_CAPACITY, CAPACITY = 2048, 8192  # Tokens, over all sequences. Clearing the larger takes a third of a second.
 SLOTS, BATCH = 64, 512
+RECURRENT_SLOTS = 16  # Each holds a whole state, of up to tens of megabytes.
 DIGEST = sha256().digest_size
 
 
@@ -23,13 +24,22 @@ class CacheFull(Exception):
 
 
 class Cells:
-    """Owns the model, and frees it with itself."""
+    """Owns the model, and frees it with itself. `recurrent` says that a sequence can be continued, but not cut back."""
 
-    def __init__(self, model: llama_cpp.llama_model_p, threads: int) -> None:
+    def __init__(self, model: llama_cpp.llama_model_p, threads: int, on_gpu: bool) -> None:
         self._model, self._threads = model, threads
-        self._contexts = [self._new_context(FIRST_CAPACITY)]  # A list, so that the finaliser sees its successor.
+        self._contexts: list[llama_cpp.llama_context_p] = []  # A list, so that the finaliser sees each successor.
         self.batch = llama_cpp.llama_batch_init(BATCH, 0, 1)
-        weakref.finalize(self, _free, self._contexts, self.batch, model)
+        free = weakref.finalize(self, _free, self._contexts, self.batch, model)
+        self.recurrent = llama_cpp.llama_model_is_recurrent(model) or llama_cpp.llama_model_is_hybrid(model)
+        self.slots = RECURRENT_SLOTS if self.recurrent else SLOTS
+        # Only a plain cache moves whole into a larger one, and on a GPU the larger might not fit.
+        grows = not (self.recurrent or llama_cpp.llama_model_n_swa(model) or on_gpu)
+        try:
+            self._contexts.append(self._new_context(FIRST_CAPACITY if grows else CAPACITY))
+        except ModelError:
+            free()
+            raise
 
     @property
     def context(self) -> llama_cpp.llama_context_p:
@@ -38,6 +48,21 @@ class Cells:
     @property
     def memory(self) -> llama_cpp.llama_memory_t:
         return cast(llama_cpp.llama_memory_t, llama_cpp.llama_get_memory(self.context))
+
+    def can_cut_back(self, slot: int) -> bool:
+        """A sliding window may have let a sequence's first cells go, and a recurrent state has none to go back to."""
+        return not self.recurrent and llama_cpp.llama_memory_seq_pos_min(self.memory, slot) == 0
+
+    def copy(self, source: int, slot: int) -> None:
+        """Whole, since some caches ignore a range and others refuse one."""
+        llama_cpp.llama_memory_seq_cp(self.memory, source, slot, -1, -1)
+
+    def cut_back(self, slot: int, length: int) -> int:
+        """Keep the first `length` tokens of a sequence, or none if llama.cpp cannot. Returns how many are kept."""
+        if length and llama_cpp.llama_memory_seq_rm(self.memory, slot, length, -1):
+            return length
+        llama_cpp.llama_memory_seq_rm(self.memory, slot, -1, -1)
+        return 0
 
     def decode(self) -> None:
         """Compute `batch`. One that finds no room leaves the cache as it was."""
@@ -67,7 +92,7 @@ class Cells:
 
     def _new_context(self, capacity: int) -> llama_cpp.llama_context_p:
         parameters = llama_cpp.llama_context_default_params()
-        parameters.n_ctx, parameters.n_batch, parameters.n_seq_max = capacity, BATCH, SLOTS
+        parameters.n_ctx, parameters.n_batch, parameters.n_seq_max = capacity, BATCH, self.slots
         parameters.n_threads = parameters.n_threads_batch = self._threads
         parameters.kv_unified = True  # Sequences then share a prefix's cells instead of copying them.
         parameters.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO  # It skips other sequences' cells.
@@ -93,5 +118,6 @@ def _free(
     contexts: list[llama_cpp.llama_context_p], batch: llama_cpp.llama_batch, model: llama_cpp.llama_model_p
 ) -> None:
     llama_cpp.llama_batch_free(batch)
-    llama_cpp.llama_free(contexts[0])
+    for context in contexts:
+        llama_cpp.llama_free(context)
     llama_cpp.llama_model_free(model)

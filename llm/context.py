@@ -1,6 +1,5 @@
 """Evaluate many token sequences in one llama.cpp batch, computing each shared prefix once."""
 
-import os
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -9,42 +8,28 @@ from time import perf_counter
 import llama_cpp
 import numpy as np
 
-from .cells import BATCH, CAPACITY, SLOTS, CacheFull, Cells
+from .cells import BATCH, CAPACITY, CacheFull, Cells
 from .model import ModelError, Usage
+from .tokens import Tokens, common_length
 
-Tokens = tuple[int, ...]
 Logits = dict[Tokens, np.ndarray]
 
 LONGEST_PROMPT = 7000  # The rest of the cache is for the pinned prefixes.
-MOST_AT_ONCE = SLOTS // 2
 WORTH_SHARING = 4  # A shorter common prefix costs less to repeat than to decode in a batch of its own.
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def common_length(first: Tokens, second: Tokens) -> int:
-    low, high = 0, min(len(first), len(second))
-    if first[:high] == second[:high]:
-        return high
-    while high - low > 1:  # Bisection compares in C, where a scan would in Python.
-        middle = (low + high) // 2
-        low, high = (middle, high) if first[low:middle] == second[low:middle] else (low, middle)
-    return low
 
 
 class Context:
     """A pool of cached sequences. Callers pass whole prompts; only their unseen ends are computed."""
 
-    def __init__(self, model: llama_cpp.llama_model_p, vocabulary_size: int, threads: int, usage: Usage) -> None:
-        self._cells, self._vocabulary_size, self._usage = Cells(model, threads), vocabulary_size, usage
+    def __init__(self, cells: Cells, vocabulary_size: int, usage: Usage) -> None:
+        self._cells, self._vocabulary_size, self._usage = cells, vocabulary_size, usage
+        self._at_once = cells.slots // 2
         self._held: dict[int, Tokens] = {}  # By slot, least recently used first.
         self._pinned: set[int] = set()
 
     def pin(self, prefix: Tokens, file: Path) -> None:
         """Keep `prefix` cached until `release`, and in `file` for later sessions and processes."""
-        if len(self._pinned) == SLOTS // 8 or any(self._held[slot] == prefix for slot in self._pinned):
+        if len(self._pinned) == self._cells.slots // 8 or any(self._held[slot] == prefix for slot in self._pinned):
             return
         slot = self._emptied_slot(self._pinned)
         if self._cells.restore(slot, file):
@@ -63,16 +48,16 @@ class Context:
         """The next token's logits after each prompt."""
         distinct = sorted(set(prompts))
         found: Logits = {}
-        for start in range(0, len(distinct), MOST_AT_ONCE):
-            found |= self._evaluate_within_capacity(distinct[start : start + MOST_AT_ONCE], CAPACITY)
+        for start in range(0, len(distinct), self._at_once):
+            found |= self._evaluate_within_capacity(distinct[start : start + self._at_once], CAPACITY)
         return [found[prompt] for prompt in prompts]
 
     def log_probabilities(self, prompt: Tokens, continuations: Sequence[Tokens]) -> list[float]:
         """How likely each continuation is after the prompt."""
         totals: list[float] = []
         opening = _log_softmax(self.logits([prompt])[0])
-        for start in range(0, len(continuations), MOST_AT_ONCE):
-            group = continuations[start : start + MOST_AT_ONCE]
+        for start in range(0, len(continuations), self._at_once):
+            group = continuations[start : start + self._at_once]
             found = self._evaluate_within_capacity(
                 sorted({prompt + one[:-1] for one in group if len(one) > 1}), len(prompt)
             )
@@ -114,35 +99,40 @@ class Context:
         self._held |= claimed
         return found
 
-    def _closest(self, prompt: Tokens) -> tuple[int, int]:
-        """The slot that holds most of `prompt`, and how much; of equals, one that holds nothing else."""
-        lengths = ((common_length(held, prompt), -len(held), slot) for slot, held in self._held.items())
-        length, _, slot = max(lengths, default=(0, 0, -1))
-        return slot, length
+    def _closest(self, prompt: Tokens, at_most: int = CAPACITY) -> tuple[int, int]:
+        """The slot that can supply most of `prompt`, and how much; of equals, one that holds nothing else."""
+        shares = ((min(common_length(held, prompt), at_most), -len(held), slot) for slot, held in self._held.items())
+        for length, whole, slot in sorted(shares, reverse=True):
+            if length == -whole or self._cells.can_cut_back(slot):
+                return slot, length
+        return -1, 0
 
     def _claim(self, prompt: Tokens, at_most: int, claimed: dict[int, Tokens]) -> tuple[int, int]:
         """Prepare a slot with the cached start of `prompt`, short of the tokens whose logits are wanted."""
-        source, shared = self._closest(prompt)
-        cached = min(shared, at_most)
+        source, cached = self._closest(prompt, at_most)
         busy = claimed.keys() | self._pinned
-        if shared and shared == len(self._held[source]) and source not in busy:
+        held = self._held.pop(source) if cached else ()
+        if cached:
+            self._held[source] = held
+        # A state that is continued in place is gone, unless it can be cut back to.
+        if cached and held == prompt[: len(held)] and source not in busy and self._cells.can_cut_back(source):
             slot = source
-            llama_cpp.llama_memory_seq_rm(self._cells.memory, slot, cached, -1)
-            del self._held[slot]
         else:
             slot = self._emptied_slot(busy | {source})
             if cached:
-                llama_cpp.llama_memory_seq_cp(self._cells.memory, source, slot, 0, cached)
+                self._cells.copy(source, slot)
+        if cached < len(held):
+            cached = self._cells.cut_back(slot, cached)
         self._held[slot] = prompt[:cached]
         return slot, cached
 
     def _emptied_slot(self, busy: set[int]) -> int:
-        free = (slot for slot in range(SLOTS) if slot not in self._held)
+        free = (slot for slot in range(self._cells.slots) if slot not in self._held)
         self._drop(slot := next(slot for slot in (*free, *self._held) if slot not in busy))
         return slot
 
     def _drop(self, slot: int) -> None:
-        llama_cpp.llama_memory_seq_rm(self._cells.memory, slot, -1, -1)
+        self._cells.cut_back(slot, 0)
         self._held.pop(slot, None)
 
     def _decode(self, work: list[tuple[int, int]], prompts: dict[int, Tokens], wanted_from: int) -> Logits:

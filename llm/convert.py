@@ -12,14 +12,11 @@ from gguf.utility import LocalTensor, SafetensorsLocal
 
 from .interrupts import interrupts_held
 from .model import ModelError
+from .names import vet_quantisation, weights_among
 from .native import last_error, start
 
-QUANTISATIONS = ("Q8_0", "Q4_0", "Q4_K_M", "Q5_K_M", "Q6_K", "F16")
-
-
-def vet_quantisation(quantisation: str) -> None:
-    if quantisation.upper() not in QUANTISATIONS:
-        raise ModelError(f"Unknown quantisation {quantisation!r}; choose from {', '.join(QUANTISATIONS)}.")
+ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "mistral": gguf.MODEL_ARCH.LLAMA, "smollm3": gguf.MODEL_ARCH.SMOLLM3}
+FLOATS = ("F32", "F16", "BF16")
 
 
 def convert(folder: Path, scratch: Path, quantisation: str) -> Path:
@@ -42,12 +39,12 @@ def convert(folder: Path, scratch: Path, quantisation: str) -> Path:
 
 def _write(folder: Path, target: Path) -> None:
     config = json.loads((folder / "config.json").read_bytes())
-    if config.get("model_type") not in ("llama", "mistral"):
+    if not (architecture := ARCHITECTURES.get(config.get("model_type"))):
         raise ModelError(f"Only Llama-family weights convert, not {config.get('model_type')!r}; use a GGUF file.")
     heads = config["num_attention_heads"]
     key_heads = config.get("num_key_value_heads") or heads
     head_size = config.get("head_dim") or config["hidden_size"] // heads
-    writer = gguf.GGUFWriter(target, "llama", use_temp_file=True)
+    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[architecture], use_temp_file=True)
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -58,14 +55,9 @@ def _write(folder: Path, target: Path) -> None:
     writer.add_value_length(head_size)
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     _add_rope(writer, config, head_size)
-    _add_tokenizer(writer, folder, config["vocab_size"])
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    tensors = {
-        name: tensor for file in folder.glob("*.safetensors") for name, tensor in SafetensorsLocal(file).tensors.items()
-    }
-    if not tensors:
-        raise ValueError("it has no weights")
-    for name, tensor in sorted(tensors.items()):
+    _add_tokenizer(writer, folder, config["vocab_size"], architecture)
+    names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
+    for name, tensor in _tensors(folder):
         if name.endswith("rotary_emb.inv_freq"):
             continue
         if not (new_name := names.get_name(name, try_suffixes=(".weight", ".bias"))):
@@ -79,6 +71,16 @@ def _write(folder: Path, target: Path) -> None:
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
+
+
+def _tensors(folder: Path) -> list[tuple[str, LocalTensor]]:
+    files = weights_among([file.name for file in folder.iterdir()])
+    tensors = {name: one for file in files for name, one in SafetensorsLocal(folder / file).tensors.items()}
+    if not tensors:
+        raise ValueError("it has no model.safetensors")
+    if packed := {one.dtype for name, one in tensors.items() if name.endswith("weight")}.difference(FLOATS):
+        raise ModelError(f"{folder.name} is already quantised, to {min(packed)}; use its full weights or a GGUF file.")
+    return sorted(tensors.items())
 
 
 def _floats(tensor: LocalTensor) -> np.ndarray:
@@ -101,19 +103,21 @@ def _add_rope(writer: gguf.GGUFWriter, config: dict[str, Any], head_size: int) -
         raise ModelError(f"Weights with {kind!r} rope scaling do not convert; use a GGUF file.")
 
 
-def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
+def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int, architecture: gguf.MODEL_ARCH) -> None:
     tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
     tokens, kinds = [f"[PAD{number}]" for number in range(size)], [gguf.TokenType.UNUSED] * size
     sentencepiece = tokenizer["model"].get("byte_fallback", False)
     for text, number in tokenizer["model"]["vocab"].items():
         is_byte = sentencepiece and len(text) == 6 and text.startswith("<0x")
         tokens[number], kinds[number] = text, gguf.TokenType.BYTE if is_byte else gguf.TokenType.NORMAL
-    for added in tokenizer["added_tokens"]:
+    for added in (one for one in tokenizer["added_tokens"] if one["id"] < size):  # The others have no weights.
         tokens[added["id"]] = added["content"]
         kinds[added["id"]] = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
     writer.add_tokenizer_model("llama" if sentencepiece else "gpt2")
     if sentencepiece:
         writer.add_token_scores([-float(number) for number in range(size)])  # Earlier pieces merge first.
+    elif architecture == gguf.MODEL_ARCH.SMOLLM3:
+        writer.add_tokenizer_pre("smaug-bpe")  # It splits as Llama 3 does, but wants no token before the text.
     else:
         writer.add_tokenizer_pre(_word_splitting(json.dumps(tokenizer["pre_tokenizer"])))
     writer.add_token_list(tokens)

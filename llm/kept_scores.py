@@ -5,8 +5,8 @@ import sqlite3
 from contextlib import closing, suppress
 from hashlib import sha256
 
+from .cache import cache_folder
 from .model import Prompt, ScoringModel
-from .store import cache_folder
 
 
 def kept_scores(model: ScoringModel, prompt: Prompt, names: list[str]) -> list[float]:

@@ -10,25 +10,36 @@ from threading import RLock
 import llama_cpp
 import numpy as np
 
+from .cache import cache_folder
+from .cells import Cells
 from .chat import Chat
-from .context import Context, Tokens, usable_cores
-from .model import Ask, Prompt, Usage
-from .native import open_model
+from .context import Context
+from .model import Ask, ModelError, Prompt, Usage
+from .native import open_model, usable_cores
+from .offloading import fitted
 from .spelling import Fork, sample, spell
-from .store import cache_folder
+from .tokens import Tokens
+
+PROMPT_FORM = 2  # Raised when prompts become tokens in another way, so that scores kept on disk are not reused.
 
 
 class LocalModel:
     """Threads may share one; they take turns."""
 
-    def __init__(self, file: Path, name: str | None = None, threads: int | None = None) -> None:
-        model, vocabulary = open_model(file)
+    def __init__(
+        self, file: Path, name: str | None = None, threads: int | None = None, gpu_layers: int | None = None
+    ) -> None:
+        def start(layers: int) -> tuple[llama_cpp.llama_model_p, llama_cpp.llama_vocab_p, Cells]:
+            model, vocabulary = open_model(file, gpu_layers=layers)
+            return model, vocabulary, Cells(model, threads or usable_cores(), on_gpu=layers > 0)
+
+        model, vocabulary, cells = fitted(file, gpu_layers, start)
+        if not cells.memory or llama_cpp.llama_model_has_encoder(model):
+            raise ModelError(f"{file.name} is an encoder or a diffusion model; Planloom needs one that continues text.")
         self.name, self.usage = name or file.stem, Usage()
-        self.identity = f"{file.resolve()} {file.stat().st_size} {file.stat().st_mtime_ns}"
+        self.identity = f"{file.resolve()} {file.stat().st_size} {file.stat().st_mtime_ns} {PROMPT_FORM}"
         self._chat = Chat(model, vocabulary)
-        self._context = Context(
-            model, llama_cpp.llama_vocab_n_tokens(vocabulary), threads or usable_cores(), self.usage
-        )
+        self._context = Context(cells, llama_cpp.llama_vocab_n_tokens(vocabulary), self.usage)
         self._lock, self._sessions = RLock(), 0
 
     @contextmanager

@@ -4,6 +4,7 @@ Ctrl-C inside the log callback would be printed and then ignored, so calls that 
 """
 
 import ctypes
+import os
 from collections import deque
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from .interrupts import interrupts_held
 from .model import ModelError
 
 ALL_LAYERS = 999
+NO_DEVICES = (ctypes.c_void_p * 1)(None)
 ERROR_LEVEL = 4  # GGML_LOG_LEVEL_ERROR in ggml.h
 _errors: deque[str] = deque(maxlen=3)
 
@@ -30,17 +32,39 @@ def start() -> None:
     llama_cpp.llama_backend_init()
 
 
-def open_model(file: Path, *, weights: bool = True) -> tuple[llama_cpp.llama_model_p, llama_cpp.llama_vocab_p]:
+def usable_cores() -> int:
+    return os.process_cpu_count() or 1
+
+
+def open_model(
+    file: Path, *, weights: bool = True, gpu_layers: int = 0
+) -> tuple[llama_cpp.llama_model_p, llama_cpp.llama_vocab_p]:
     start()
+    _errors.clear()
     parameters = llama_cpp.llama_model_default_params()
-    parameters.n_gpu_layers = ALL_LAYERS if llama_cpp.llama_supports_gpu_offload() else 0
-    parameters.vocab_only = not weights
+    parameters.n_gpu_layers, parameters.vocab_only = gpu_layers, not weights
+    if not gpu_layers:  # Else llama.cpp would still reserve the GPU's memory for large batches.
+        parameters.devices = ctypes.cast(NO_DEVICES, ctypes.c_void_p)  # type: ignore[assignment]
     with interrupts_held():
         model = llama_cpp.llama_model_load_from_file(bytes(file), parameters)
     vocabulary = llama_cpp.llama_model_get_vocab(model) if model else None
     if not model or not vocabulary:
         raise ModelError(f"Cannot load {file}: {last_error()}")
     return model, vocabulary
+
+
+def count_layers(file: Path) -> int:
+    model, _ = open_model(file, weights=False)
+
+    def fact(key: str) -> str:
+        buffer = ctypes.create_string_buffer(256)
+        llama_cpp.llama_model_meta_val_str(model, key.encode(), buffer, len(buffer))  # type: ignore[arg-type]
+        return buffer.value.decode()
+
+    try:
+        return int(fact(f"{fact('general.architecture')}.block_count") or 0)
+    finally:
+        llama_cpp.llama_model_free(model)
 
 
 def last_error() -> str:

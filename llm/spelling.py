@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .context import Tokens, common_length
+from .tokens import Tokens, common_length
 
 
 class Fork(NamedTuple):

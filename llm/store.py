@@ -1,31 +1,27 @@
-"""The user's cache of models: one GGUF file a model, which appears whole or not at all."""
+"""The user's cache of models: a GGUF file for each, or a folder of its parts, which appears whole or not at all."""
 
 import logging
-import os
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 
-from .model import LanguageModel, ModelError
+from .cache import cache_folder
+from .model import ModelError
+from .names import PREFERRED_QUANTISATIONS, TOKENIZER_FILES, HubName, files_to_fetch, first_part, hub_name
 
 log = logging.getLogger(__name__)
-
-REPOSITORY = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?::(?P<quantisation>\w+))?")
-TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
-PREFERRED_QUANTISATIONS = ("Q8_0", "Q4_0", "Q4_K_M")
 
 
 def runtime_installed() -> bool:
     return find_spec("llama_cpp") is not None
 
 
-def cache_folder() -> Path:
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("PLANLOOM_CACHE") or user_cache_path("planloom"))
+def need_runtime() -> None:
+    if not runtime_installed():
+        raise ModelError('Models need the llm extra: run pip install ".[llm]" in the Planloom folder.')
 
 
 def models_folder() -> Path:
@@ -33,37 +29,23 @@ def models_folder() -> Path:
 
 
 def cached_models() -> dict[str, Path]:
-    """The cached files, by the name that loads them."""
+    """The cached files and folders, by the name that loads them."""
     files = sorted(models_folder().glob("*.gguf"))
     return {file.stem.replace("--", "/", 1).replace("@", ":"): file for file in files}
+
+
+def parts(entry: Path) -> list[Path]:
+    """The files of a cached model."""
+    return sorted(entry.iterdir()) if entry.is_dir() else [entry]
 
 
 def remove(name: str) -> Path:
     """Delete a model from the cache, and return the file that it had."""
     models = cached_models()
-    if name not in models:
+    if not (entry := models.get(str(hub_name(name) or name))):
         raise ModelError(f"No cached model is named {name!r}. The cache has: {', '.join(models) or 'nothing'}.")
-    models[name].unlink()
-    return models[name]
-
-
-def load(name: str | Path, threads: int | None = None) -> LanguageModel:
-    """Load a model, fetching it first if it is not cached. It is a name that `fetch` takes, or a server's URL."""
-    if re.match(r"https?://(?!huggingface\.co/)", str(name)):
-        from .served import ServedModel
-
-        return ServedModel(str(name))
-    _need_runtime()
-    from .local import LocalModel
-
-    file = fetch(name)
-    try:
-        return LocalModel(file, str(name), threads)
-    except ModelError as error:
-        cached = [key for key, path in cached_models().items() if path == file]
-        if cached:
-            raise ModelError(f"{error}. To fetch it afresh, first run `planloom model remove {cached[0]}`.") from None
-        raise
+    shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+    return entry
 
 
 def fetch(name: str | Path) -> Path:
@@ -72,107 +54,98 @@ def fetch(name: str | Path) -> Path:
     Parameters
     ----------
     name
-        A GGUF file, a folder of Llama-family safetensors, or a Hugging Face repository that holds either.
+        A GGUF file, or a folder or a Hugging Face repository that holds GGUF files or Llama-family safetensors.
         `owner/model:Q4_0` picks a quantisation.
     """
     path = Path(name).expanduser()
     if path.is_file():
-        return path
-    name = str(name).removeprefix("https://huggingface.co/")
-    if name in (cached := cached_models()):
-        return cached[name]
+        return path.with_name(first_part(path.name))
+    on_hub = hub_name(str(name))
+    if entry := cached_models().get(str(on_hub or name)):
+        return parts(entry)[0]
     if path.is_dir():
-        return _make(_folder_key(path), path, None)
-    if (match := REPOSITORY.fullmatch(name)) and not name.endswith(".gguf"):
-        return _make(name.replace("/", "--").replace(":", "@"), match["repository"], match["quantisation"])
-    raise ModelError(f"Model {name!r} is not a file, a folder or a Hugging Face repository (owner/model).")
+        return _from_folder(path)
+    if on_hub:
+        return _make(str(on_hub).replace("/", "--").replace(":", "@"), on_hub)
+    raise ModelError(
+        f"Model {str(name)!r} is not a file, a folder or a Hugging Face repository (owner/model). "
+        "For a model that Ollama serves, give http://127.0.0.1:11434#NAME."
+    )
 
 
-def _need_runtime() -> None:
-    if not runtime_installed():
-        raise ModelError('Models need the llm extra: run pip install ".[llm]" in the Planloom folder.')
-
-
-def _folder_key(folder: Path) -> str:
-    """A name that changes with the folder's weights, so that a retrained model is converted again."""
-    from hashlib import sha256
-
-    weights = sorted(folder.resolve().glob("*.safetensors"))
+def _from_folder(folder: Path) -> Path:
+    """The key changes with the folder's weights, so that a retrained model is converted again."""
+    if not (weights := sorted(folder.resolve().glob("*.safetensors"))):
+        with _naming(f"Cannot use {folder}"):
+            return folder / files_to_fetch([file.name for file in folder.iterdir()], None)[0]
     state = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in weights]
-    return f"{folder.resolve().name}-{sha256(repr(state).encode()).hexdigest()[:10]}"
+    return _make(f"{folder.resolve().name}-{sha256(repr(state).encode()).hexdigest()[:10]}", folder)
 
 
-def _make(key: str, source: Path | str, quantisation: str | None) -> Path:
-    _need_runtime()
+def _make(key: str, source: Path | HubName) -> Path:
+    need_runtime()
     from filelock import FileLock
 
     from .convert import convert
 
-    target = models_folder() / f"{key}.gguf"
-    scratch = models_folder() / ".unfinished"
+    target, scratch = models_folder() / f"{key}.gguf", models_folder() / ".unfinished"
+    if target.exists():
+        return parts(target)[0]
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(models_folder() / ".lock"):
-        if target.exists():
-            return target
         shutil.rmtree(scratch, ignore_errors=True)  # A killed process cannot clean up after itself.
         scratch.mkdir()
         try:
-            fetched = source if isinstance(source, Path) else _download(source, quantisation, scratch)
-            if fetched.is_dir():
-                log.info("Converting %s to GGUF; this happens once.", source)
-                fetched = convert(fetched, scratch, quantisation or PREFERRED_QUANTISATIONS[0])
-            fetched.replace(target)
+            if not target.exists():
+                files = [] if isinstance(source, Path) else _download(source, scratch)
+                if not files or files[0].suffix != ".gguf":
+                    log.info("Converting %s to GGUF; this happens once.", source)
+                    folder, tag = (source, None) if isinstance(source, Path) else (scratch, source.tag)
+                    files = [convert(folder, scratch, tag or PREFERRED_QUANTISATIONS[0])]
+                _gathered(files, scratch / ".parts").replace(target)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
-    return target
+    return parts(target)[0]
+
+
+def _gathered(files: list[Path], folder: Path) -> Path:
+    """What one rename can move: the only file, or else `folder` with all of them."""
+    if len(files) == 1:
+        return files[0]
+    folder.mkdir()
+    for file in files:
+        file.move_into(folder)
+    return folder
 
 
 def weights_folder(name: str) -> Path:
     """A model's safetensors, for training: the folder itself, or a repository's files in Hugging Face's cache."""
     if (path := Path(name).expanduser()).is_dir():
         return path
-    if path.is_file() or not (match := REPOSITORY.fullmatch(name)) or match["quantisation"] or name.endswith(".gguf"):
+    if path.is_file() or not (on_hub := hub_name(name)) or on_hub.tag:
         raise ModelError(
             f"Training needs safetensors weights, as a folder or a repository (owner/model), not {name!r}."
         )
     from huggingface_hub import snapshot_download
 
-    with _fetching(name):
-        return Path(snapshot_download(name, allow_patterns=["config.json", "model*.safetensors*", *TOKENIZER_FILES]))
+    with _naming(f"Cannot fetch {on_hub}"):
+        wanted = ["config.json", "model*.safetensors*", *TOKENIZER_FILES]
+        return Path(snapshot_download(on_hub.repository, allow_patterns=wanted))
 
 
 @contextmanager
-def _fetching(repository: str) -> Iterator[None]:
+def _naming(failure: str) -> Iterator[None]:
     try:
         yield
-    except Exception as error:  # The client raises its own errors, its HTTP library's and the system's.
-        raise ModelError(f"Cannot fetch {repository}: {(str(error).strip() or repr(error)).splitlines()[0]}") from error
+    except Exception as error:  # The hub's client raises its own errors, its HTTP library's and the system's.
+        raise ModelError(f"{failure}: {(str(error).strip() or repr(error)).splitlines()[0]}") from error
 
 
-def _download(repository: str, quantisation: str | None, folder: Path) -> Path:
-    """Download a repository's GGUF file, or else what is needed to make one."""
+def _download(name: HubName, folder: Path) -> list[Path]:
+    """Download a repository's GGUF model, or else what is needed to make one."""
     from huggingface_hub import hf_hub_download, list_repo_files
 
-    log.info("Fetching %s from Hugging Face; this happens once.", repository)
-    with _fetching(repository):
-        wanted = files_to_fetch(list_repo_files(repository), quantisation)
-        files = [Path(hf_hub_download(repository, file, local_dir=folder)) for file in wanted]
-    return files[0] if files[0].suffix == ".gguf" else folder
-
-
-def files_to_fetch(files: list[str], quantisation: str | None) -> list[str]:
-    """Pick, from a repository's listing, one whole GGUF file or else the safetensors model."""
-    from .convert import vet_quantisation
-
-    ggufs = [file for file in files if file.endswith(".gguf") and not re.search(r"mmproj|\d-of-\d", file)]
-    for wanted in [quantisation] if quantisation else PREFERRED_QUANTISATIONS:
-        if found := [file for file in ggufs if re.search(rf"(?<![a-z\d]){wanted}\.gguf$", file, re.I)]:
-            return found[:1]
-    if len(ggufs) == 1 and not quantisation:
-        return ggufs
-    weights = [file for file in files if re.fullmatch(r"model[^/]*\.safetensors", file)]
-    if not weights:
-        listed = f"name one of its GGUF files' quantisations after a colon: {', '.join(ggufs)}"
-        raise ModelError(f"it has no safetensors weights{f'; {listed}' if ggufs else ' and no GGUF file'}.")
-    vet_quantisation(quantisation or PREFERRED_QUANTISATIONS[0])
-    return [file for file in ("config.json", *TOKENIZER_FILES) if file in files] + weights
+    log.info("Fetching %s from Hugging Face; this happens once.", name)
+    with _naming(f"Cannot fetch {name.repository}"):
+        wanted = files_to_fetch(list_repo_files(name.repository), name.tag)
+        return [Path(hf_hub_download(name.repository, file, local_dir=folder)) for file in wanted]

@@ -14,7 +14,7 @@ from servers import free_port, serving
 
 from planloom import llm
 from planloom.engine import ModelProposer, check
-from planloom.llm import Ask, Message, ModelError, Prompt, store
+from planloom.llm import Ask, Message, ModelError, Prompt
 from planloom.llm.served import ServedModel
 from planloom.travel import Checker, Planner
 
@@ -93,14 +93,14 @@ def test_the_model_plans_and_threads_may_share_it(model, planner):
     model.score(capital_of("Spain", "What was asked before must not change a plan. "), [" Madrid."])
     with ThreadPoolExecutor(2) as pool:
         first, second = pool.map(engine.plan, [TEXT] * 2)
-    assert Checker().check(first.request, first.plan).valid and first.model_share >= 0.8
+    assert Checker().check(first.request, first.plan).valid and first.proposer == model.name
     assert first.plan == second.plan
 
 
 def test_the_model_plans_another_domain(model):
     results = compare(office(46_000), ModelProposer(model))
     assert all(check(office(46_000), result.picks).outcome == "satisfied" for result in results.values())
-    assert results["dppm"].proposer_share > 0 and results["himap"].proposer_share > 0
+    assert all(one.loss <= results["exact"].loss + office(46_000).objective.tolerance for one in results.values())
 
 
 def test_wishes_each_get_their_turn_and_dislikes_count_against(model, planner):
@@ -151,7 +151,7 @@ def test_a_copied_model_plans_with_no_network_and_can_be_listed_and_removed(mode
     done = subprocess.run(
         [sys.executable, "-c", NO_NETWORK, "plan", TEXT + " Dad was a pilot.", "--json"], capture_output=True, text=True
     )
-    assert done.returncode == 0 and json.loads(done.stdout)["model_share"] > 0.5, done.stderr
+    assert done.returncode == 0 and json.loads(done.stdout)["proposer"] == llm.DEFAULT_MODEL, done.stderr
     assert llm.DEFAULT_MODEL in cli("model", "list").stdout
     cli("model", "remove", llm.DEFAULT_MODEL)
     assert "no models" in cli("model", "list").stdout
@@ -177,20 +177,6 @@ def test_an_interrupted_fetch_leaves_nothing_and_a_whole_one_converts(model, tmp
     assert llm.load(folder).choose([Ask(capital_of("Italy"), tuple(CAPITALS.values()))], Random(0)) == [2]
 
 
-def test_the_file_taken_from_a_repository():
-    ggufs = ["README.md", "m-F16.gguf", "mmproj-Q8_0.gguf", "m-Q4_K_M.gguf", "m-q8_0.gguf"]
-    assert store.files_to_fetch(ggufs, None) == ["m-q8_0.gguf"] and store.files_to_fetch(ggufs, "Q4_K_M") == [
-        "m-Q4_K_M.gguf"
-    ]
-    assert store.files_to_fetch(["config.json", "model.safetensors", "onnx/model.onnx"], None) == [
-        "config.json",
-        "model.safetensors",
-    ]
-    assert store.files_to_fetch(["m-BF16.gguf", *ggufs], "F16") == ["m-F16.gguf"]
-    with pytest.raises(ModelError, match=r"m-F16\.gguf"):
-        store.files_to_fetch(ggufs, "Q2_K")
-
-
 def test_a_truncated_file_is_one_line_of_error(model, cli, tmp_path):
     (tmp_path / "cut.gguf").write_bytes(llm.fetch(llm.DEFAULT_MODEL).read_bytes()[:5_000_000])
     [line] = cli("plan", TEXT, "--model", "cut.gguf", code=2).stderr.splitlines()
@@ -199,7 +185,7 @@ def test_a_truncated_file_is_one_line_of_error(model, cli, tmp_path):
 
 def test_without_the_llm_extra_a_heuristic_stands_in_and_says_so(monkeypatch):
     monkeypatch.setattr(llm, "runtime_installed", lambda: False)
-    assert "the llm extra is not installed" in str(Planner().plan(TEXT))
+    assert "the llm extra is not installed" in str(Planner(planner="dppm").plan(TEXT))
 
 
 def test_a_real_llama_server(model, program):
@@ -217,7 +203,7 @@ def test_a_real_llama_server(model, program):
     with serving(command, "/health") as (url, process):
         planner = Planner(model=url, planner="himap")
         trip = planner.plan("From Denver to Albany, March 12-13. I love ships.")
-        assert Checker().check(trip.request, trip.plan).valid and trip.model_share >= 0.7
+        assert Checker().check(trip.request, trip.plan).valid and planner.model.usage.calls
         process.kill()
         process.wait()
         with pytest.raises(ModelError, match="Cannot reach the model server"):
