@@ -130,7 +130,7 @@ def _exercise(question: Question, scheme: MarkScheme, wording: Wording) -> Exerc
 
 def _from_queries(file: Path, catalogue: Catalogue) -> Iterator[tuple[Request, Catalogue]]:
     for query in read_queries(file):
-        if query.fault or not query.is_structured:
+        if query.fault or not query.is_whole:
             raise InputError(
                 f"{file}, query {query.idx}: {query.fault or 'training needs its fields, not its text alone.'}"
             )

@@ -13,8 +13,8 @@ from transformers import DynamicCache
 
 from ..llm import Ask
 from ..llm.chat import Chat
-from ..llm.context import Tokens
 from ..llm.spelling import Fork, sample, spell
+from ..llm.tokens import Tokens
 
 
 class Tree:
@@ -29,11 +29,18 @@ class Tree:
 
     def logits(self, forks: Sequence[Fork]) -> list[torch.Tensor]:
         """At each fork, the logits of its allowed tokens."""
-        ends = [self._insert(fork.tokens) for fork in forks]
+        states = self._states_after([fork.tokens for fork in forks])
+        return [self._head.weight[fork.allowed] @ state for fork, state in zip(forks, states, strict=True)]
+
+    def whole_logits(self, sequences: Sequence[Tokens]) -> torch.Tensor:
+        """After each sequence, the logits of every token."""
+        return self._head(torch.stack(self._states_after(sequences)))
+
+    def _states_after(self, sequences: Sequence[Tokens]) -> list[torch.Tensor]:
+        ends = [self._insert(tokens) for tokens in sequences]
         if new := list(self._nodes)[len(self._states) :]:
             self._compute(new)
-        weights = self._head.weight
-        return [weights[fork.allowed] @ self._states[end] for fork, end in zip(forks, ends, strict=True)]
+        return [self._states[end] for end in ends]
 
     def _insert(self, tokens: Tokens) -> int:
         node = -1
@@ -64,7 +71,6 @@ class Step(NamedTuple):
     token: int
     logprob: torch.Tensor
     sampled_logprob: float
-    entropy: float
 
 
 @torch.enable_grad()
@@ -79,8 +85,8 @@ def roll_out(model: Any, chat: Chat, asks: Sequence[Ask], random: Random) -> tup
             # A small model copies the first row with near certainty, so plain sampling would try nothing else.
             # Here a token's chance falls as 1 / its gap to the best, not exponentially.
             flattened = torch.asinh(plain - plain.max()).log_softmax(0)
-            at, entropy = sample(flattened.numpy(), 1.0, random), -float(plain.exp() @ plain)
-            episodes[fork.ask].append(Step(fork.allowed[at], logs[at], float(flattened[at]), entropy))
+            at = sample(flattened.numpy(), 1.0, random)
+            episodes[fork.ask].append(Step(fork.allowed[at], logs[at], float(flattened[at])))
         return [episodes[fork.ask][-1].token for fork in forks]
 
     options = [list(map(chat.continuation, ask.options)) for ask in asks]

@@ -9,10 +9,10 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from itertools import starmap
 from typing import Any
 
 from ..travel import Checker, InputError, Request
+from ..travel.catalogues.fingerprint import fingerprint
 from .marking import LONGEST_ANSWER, Marks, mark_plan, scheme_from
 
 LOWEST = -1.0
@@ -47,7 +47,7 @@ def _rewards(completions: Sequence[Any], columns: Mapping[str, Any], worth: Call
     if "scheme" not in columns and "request" not in columns:
         raise InputError("A reward needs the data set's `scheme` or `request` column.")
     rows = (columns.get(name) or [None] * len(completions) for name in ("scheme", "request", "data"))
-    marked = starmap(_marks, zip(map(_text, columns.get(SPELLED) or completions), *rows, strict=True))
+    marked = map(_marks, map(_text, columns.get(SPELLED) or completions), *rows, strict=True)
     return [LOWEST if marks is None else worth(marks) for marks in marked]
 
 
@@ -55,7 +55,7 @@ def _marks(text: str, scheme: str | None, fields: str | Mapping[str, Any], data:
     if scheme:
         return scheme_from(scheme).mark(text)
     request = Request.from_row(json.loads(fields) if isinstance(fields, str) else fields)
-    return mark_plan(_plan_in(text), request, _checker(data))
+    return mark_plan(_plan_in(text), request, _checker(data, fingerprint(data)))
 
 
 def _text(completion: Any) -> str:
@@ -71,8 +71,10 @@ def _plan_in(text: str) -> Any:
         return ""
     try:
         return json.JSONDecoder().raw_decode(text, start.start())[0]
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return text[start.start() : text.rfind("]") + 1]  # The checker also reads Python's way of writing it.
 
 
-_checker = lru_cache(4)(Checker)
+@lru_cache(4)
+def _checker(data: str | None, _content: str) -> Checker:
+    return Checker(data)

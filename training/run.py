@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 import torch
 from filelock import FileLock, Timeout
+from huggingface_hub import constants as hub
 from matplotlib.figure import Figure
 from peft import LoraConfig
 from safetensors import SafetensorError
@@ -26,9 +27,11 @@ from .. import llm
 from ..llm.chat import Chat
 from ..llm.convert import convert
 from ..llm.interrupts import interrupts_held
+from ..llm.names import TOKENIZER_FILES
 from ..llm.native import open_model
-from ..llm.store import TOKENIZER_FILES, weights_folder
-from ..travel import InputError
+from ..llm.store import weights_folder
+from ..travel import InputError, load_catalogue
+from .anchor import Anchor
 from .exercises import recorded
 from .grpo import PlannerTrainer
 from .rewards import REWARDS
@@ -57,8 +60,8 @@ def train(out: str | Path, course: Course | None = None, *, steps: int = 400, mi
     """Train until `steps` are done or `minutes` have passed, and return the GGUF file. A second call goes on."""
     out, course, deadline = Path(out).expanduser(), course or Course(), monotonic() + 60 * minutes
     with _own_folder(out, course), _write_errors(out):
-        base = weights_folder(course.model)
-        if len(exercises := recorded(course.data, course.queries, course.requests, course.seed)) < PROMPTS:
+        base, catalogue = weights_folder(course.model), load_catalogue(course.data)
+        if len(exercises := recorded(catalogue, course.queries, course.requests, course.seed)) < PROMPTS:
             raise InputError("There is too little to train on; ask for more requests.")
         (out / "course.json").write_text(json.dumps(asdict(course)), encoding="utf-8")
         chat = Chat(*open_model(llm.fetch(course.model), weights=False))
@@ -67,6 +70,7 @@ def train(out: str | Path, course: Course | None = None, *, steps: int = 400, mi
         trainer = PlannerTrainer(
             exercises,
             chat,
+            Anchor(catalogue, chat),
             model=model,
             processing_class=AutoTokenizer.from_pretrained(base),
             args=_settings(out, course, steps),
@@ -115,6 +119,7 @@ def _own_folder(out: Path, course: Course) -> Iterator[None]:
 
 
 def _settings(out: Path, course: Course, steps: int) -> GRPOConfig:
+    hub.HF_HUB_DISABLE_TELEMETRY = True  # Planloom reports to nobody, and the variable is read only at import.
     os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")
     return GRPOConfig(
         output_dir=str(out / "checkpoints"),

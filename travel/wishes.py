@@ -83,12 +83,12 @@ def affinities(
 ) -> np.ndarray:
     """From 0 to `STRONGEST`, how much each place has to do with the wish."""
     words, found = content_words(wish), np.zeros(len(places))
-    texts = [one_line(f"{place.name}, {place.description}" if place.description else place.name) for place in places]
+    texts = [_described(place) for place in places]
     cities = set(scored)
     read = [position for position, place in enumerate(places) if place.city in cities]
     if model and read:
         topic = wish if liked else f"I love {' '.join(sorted(words, key=wish.lower().find))}."
-        found[read] = _by_model(topic, kind, [texts[position][:LONGEST_TEXT] for position in read], model)
+        found[read] = _by_model(topic, kind, [name_of(places[position]) for position in read], model)
     named = [
         bool(words & (content_words(text) - content_words(place.city)))
         for text, place in zip(texts, places, strict=True)
@@ -96,7 +96,16 @@ def affinities(
     return np.clip(found + BY_KEYWORD * np.array(named, float), 0, STRONGEST)
 
 
-def _prompt(wish: str, kind: str) -> Prompt:
+def _described(place: Place) -> str:
+    return one_line(f"{place.name}, {place.description}" if place.description else place.name)
+
+
+def name_of(place: Place) -> str:
+    """A place as the model reads it."""
+    return _described(place)[:LONGEST_TEXT]
+
+
+def wish_prompt(wish: str, kind: str) -> Prompt:
     return Prompt(
         (Message("system", "You are a travel guide."), Message("user", f"{one_line(wish)} Where should we go?")),
         REPLIES[kind],
@@ -113,5 +122,5 @@ def _by_model(wish: str, kind: str, texts: list[str], model: LanguageModel) -> n
         yes = np.array(answers) == 1
         return (yes - yes.mean()) * STRONGEST
     names = [f" {text}" for text in texts]
-    lift = np.array(model.score(_prompt(wish, kind), names)) - kept_scores(model, _prompt(NO_WISH, kind), names)
+    lift = np.array(model.score(wish_prompt(wish, kind), names)) - kept_scores(model, wish_prompt(NO_WISH, kind), names)
     return (lift - median(lift)) / max(lift.std(), 1e-6)
