@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-import httpx
+import httpx2
 
 
 def free_port() -> int:
@@ -26,9 +26,9 @@ def serving(command: Sequence[object], ready_path: str) -> Iterator[tuple[str, s
         for _ in range(3000):
             assert process.poll() is None, "the server stopped"
             try:
-                if httpx.get(url + ready_path, trust_env=False).is_success:
+                if httpx2.get(url + ready_path, trust_env=False).is_success:
                     break
-            except httpx.TransportError:
+            except httpx2.TransportError:
                 pass
             time.sleep(0.02)
         yield url, process

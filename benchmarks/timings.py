@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 from time import perf_counter
 from typing import Any, NamedTuple
 
-import httpx
+import httpx2
 from common import seconds, table
 from generated import HOME, REGION, roster, write_catalogue
 from servers import serving
@@ -47,7 +47,7 @@ class World:
             serving([*CLI, "serve", "--data", self._data, "--model", model.name], "/openapi.json")
         )
         self._start_up = perf_counter() - began
-        self._client = stack.enter_context(httpx.Client(base_url=url, timeout=600, trust_env=False))
+        self._client = stack.enter_context(httpx2.Client(base_url=url, timeout=600, trust_env=False))
         self._catalogue = load_catalogue(self._data)
 
     def _text(self, days: int, budget: int) -> str:

@@ -56,8 +56,8 @@ def check(path: Annotated[Path, typer.Argument(help="A catalogue's folder or wor
     from ..travel.catalogues import inspect_catalogue
     from ..travel.phrases import counted, one_line
 
-    catalogue, problems, warnings = inspect_catalogue(path)
-    for line in [*problems, *(f"Warning: {warning}" for warning in warnings)]:
+    catalogue, problems, notes = inspect_catalogue(path)
+    for line in [*problems, *(f"Note: {note}" for note in notes)]:
         print(one_line(line))
     if catalogue is None:
         print(f"{counted(len(problems), 'problem')}.")

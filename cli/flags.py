@@ -17,10 +17,17 @@ Data = Annotated[
 Reference = Annotated[
     Path | None, Option(help="TravelPlanner's reference information, line for line with the queries.")
 ]
-Planner = Annotated[PlannerName, Option(help="dppm and himap let the model choose; exact is the solver alone.")]
+Planner = Annotated[
+    PlannerName | None,
+    Option(help="exact is the solver alone; in the others the model proposes.  [default: dppm for a wish]"),
+]
 Solver = Annotated[SolverName, Option(help="The solver behind the planner.")]
 Model = Annotated[
     str | None, Option(metavar="NAME|PATH|URL|none", help="A Hugging Face repository, a file or folder, or a server.")
+]
+GpuLayers = Annotated[
+    int | None,
+    Option(min=0, help="Put this many of the model's layers on the GPU; 0 for none.  [default: all that fit]"),
 ]
 Objective = Annotated[Goal | None, Option(help="What to aim for within the rules.  [default: best]")]
 Seed = Annotated[int, Option(help="The same seed gives the same plan.")]

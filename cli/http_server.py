@@ -1,19 +1,24 @@
 """The service over HTTP, with an OpenAPI schema at /openapi.json."""
 
+import asyncio
 import json
+from collections.abc import Callable
+from inspect import signature
 from ipaddress import ip_address
+from threading import Event
 from typing import Any
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from starlette.concurrency import run_in_threadpool
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..constraints import ProblemError
 from ..llm import ModelError
 from ..travel import InputError
-from .service import Busy, Service
+from .service import Busy, Call, Service
 
 LARGEST_BODY = 2 * 2**20
 MOST_CONNECTIONS = 256
@@ -66,6 +71,24 @@ def _bad_field(_: Request, error: Any) -> Response:
     return _refusal(422, f"{field}: {first['msg']}", field)
 
 
+def _endpoint(work: Call) -> Callable[..., Any]:
+    async def endpoint(call: Any, request: Request) -> dict[str, Any]:
+        cancel = Event()
+
+        async def watch() -> None:
+            await request.receive()  # The body has been read, so all that can come is the client's leaving.
+            cancel.set()
+
+        watcher = asyncio.create_task(watch())
+        try:
+            return await run_in_threadpool(work, call, cancel)
+        finally:
+            watcher.cancel()
+
+    endpoint.__annotations__["call"] = signature(work).parameters["call"].annotation
+    return endpoint
+
+
 def create_app(service: Service, hosts: list[str] | None = None) -> FastAPI:
     """`hosts` are the names that clients may use, which keeps web pages from reaching a local server by DNS tricks."""
     # The interactive pages would load scripts from the internet.
@@ -76,7 +99,9 @@ def create_app(service: Service, hosts: list[str] | None = None) -> FastAPI:
         for status, text in REFUSALS.items()
     }
     for call in service.calls:
-        app.post(f"/{call.__name__}", response_model=None, responses=refusals)(call)
+        app.post(
+            f"/{call.__name__}", response_model=None, responses=refusals, name=call.__name__, description=call.__doc__
+        )(_endpoint(call))
     app.add_exception_handler(RequestValidationError, _bad_field)
     for error, status in (InputError, 422), (ProblemError, 422), (Busy, 429), (ModelError, 502):
         app.add_exception_handler(

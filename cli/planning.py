@@ -33,9 +33,10 @@ def plan(
     out: flags.Out = None,
     as_json: flags.AsJson = False,
     data: flags.Data = None,
-    planner: flags.Planner = flags.PlannerName.dppm,
+    planner: flags.Planner = None,
     solver: flags.Solver = flags.SolverName.cpsat,
     model: flags.Model = None,
+    gpu_layers: flags.GpuLayers = None,
     objective: flags.Objective = None,
     seed: flags.Seed = 0,
     fields: flags.Fields = None,
@@ -62,9 +63,10 @@ def revise(
     reference: Annotated[
         Path | None, typer.Option(help="A file with this trip's line of reference information.")
     ] = None,
-    planner: flags.Planner = flags.PlannerName.dppm,
+    planner: flags.Planner = None,
     solver: flags.Solver = flags.SolverName.cpsat,
     model: flags.Model = None,
+    gpu_layers: flags.GpuLayers = None,
     objective: flags.Objective = None,
     seed: flags.Seed = 0,
     fields: flags.Fields = None,
@@ -86,7 +88,7 @@ def revise(
 
 
 def _answer(
-    work: Callable[[dict[str, Any]], list["Trip"]],
+    work: Callable[[dict[str, Any]], list[Trip]],
     text: str,
     fields: list[str] | None,
     out: Path | None,
@@ -130,9 +132,10 @@ def batch(
         str | None, typer.Option(metavar="ADDRESS", help="Plan on the Dask scheduler at this address.")
     ] = None,
     data: flags.Data = None,
-    planner: flags.Planner = flags.PlannerName.dppm,
+    planner: flags.Planner = None,
     solver: flags.Solver = flags.SolverName.cpsat,
     model: flags.Model = None,
+    gpu_layers: flags.GpuLayers = None,
     objective: flags.Objective = None,
     seed: flags.Seed = 0,
     best_effort: flags.BestEffort = False,

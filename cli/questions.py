@@ -35,7 +35,7 @@ def _value(name: str, text: str) -> Any:
         raise InputError(f"Bad value for {name}: {error}.") from None
 
 
-def with_questions(work: Callable[[dict[str, Any]], Answer], given: dict[str, Any]) -> Answer:
+def with_questions[Answer](work: Callable[[dict[str, Any]], Answer], given: dict[str, Any]) -> Answer:
     """Do the work; on a terminal, ask about what is unclear and try again."""
     for _ in range(MOST_QUESTIONS):
         try:

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from threading import BoundedSemaphore
+from threading import BoundedSemaphore, Event
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -22,6 +21,9 @@ AT_ONCE = 2
 LARGEST_PROBLEM = 2_000_000  # About what is encoded in a few seconds.
 MOST_OWN_CONSTRAINTS = 200
 
+Call = Callable[[Any, Event], dict[str, Any]]
+"""From what a client sent, and an event that is set if the client leaves, to the answer."""
+
 
 class Busy(Exception):
     """The queue is full."""
@@ -32,7 +34,7 @@ class _Call(BaseModel):
 
 
 class _Search(_Call):
-    planner: engine.PlannerName = "dppm"
+    planner: engine.PlannerName | None = None
     solver: SolverName = "cpsat"
     seed: int = Field(default=0, ge=0, lt=2**31)
     time_limit: float | None = Field(
@@ -66,14 +68,12 @@ class CheckCall(_Call):
 
 class SolveCall(_Search):
     problem: StoredProblem
-    planner: engine.PlannerName = "exact"
 
 
 class Service:
     """Loads the catalogue and the model once. No call names a file or a model."""
 
-    def __init__(self, data: Path | None, model: str | None, time_limit: float, queue: int) -> None:
-        loader = Planner(data, model=model)
+    def __init__(self, loader: Planner, time_limit: float, queue: int) -> None:
         self._catalogue, self._model, self._time_limit = loader.catalogue, loader.model, time_limit
         self._admitted, self._running = BoundedSemaphore(AT_ONCE + queue), BoundedSemaphore(AT_ONCE)
         load_solver("cpsat")
@@ -96,32 +96,32 @@ class Service:
         return Planner(self._catalogue, model=self._model or "none", **search, **options)
 
     @property
-    def calls(self) -> tuple[Callable[[Any], dict[str, Any]], ...]:
+    def calls(self) -> tuple[Call, ...]:
         return self.plan, self.revise, self.check, self.solve
 
-    def plan(self, call: PlanCall) -> dict[str, Any]:
+    def plan(self, call: PlanCall, cancel: Event) -> dict[str, Any]:
         """Plan a trip from English text or from fields. If none exists, the answer gives the conflict and fixes."""
         if bool(call.text) == bool(call.request):
             raise InputError("Give either text or request.")
         _refuse_large_rules(call.request)
         with self._turn():
             planner = self._planner(call, objective=call.objective, strict=call.strict, best_effort=call.best_effort)
-            return planner.plan(call.request or call.text).to_dict()
+            return planner.plan(call.request or call.text, cancel=cancel).to_dict()
 
-    def revise(self, call: ReviseCall) -> dict[str, Any]:
+    def revise(self, call: ReviseCall, cancel: Event) -> dict[str, Any]:
         """Change a trip as little as a new sentence needs."""
         earlier = Trip.from_dict(call.trip, "trip")
         _refuse_large_rules(earlier.request)
         with self._turn():
-            return self._planner(call).revise(earlier, call.text).to_dict()
+            return self._planner(call).revise(earlier, call.text, cancel=cancel).to_dict()
 
-    def check(self, call: CheckCall) -> dict[str, Any]:
+    def check(self, call: CheckCall, cancel: Event) -> dict[str, Any]:
         """Check a plan from any system against a request."""
         _refuse_large_rules(call.request)
         with self._turn():  # A checker remembers what it looks up, so one that lasted would grow with clients' text.
             return Checker(self._catalogue, call.rules).check(call.request, call.plan).to_dict()
 
-    def solve(self, call: SolveCall) -> dict[str, Any]:
+    def solve(self, call: SolveCall, cancel: Event) -> dict[str, Any]:
         """Solve any problem of picking rows under rules, given in the form that Problem.to_json writes."""
         with self._turn():
             problem = call.problem.problem()
@@ -130,14 +130,15 @@ class Service:
             proposer = engine.ModelProposer(self._model) if self._model else None
             result = engine.solve(
                 problem,
-                planner=call.planner,
+                planner=call.planner or "exact",
                 solver=call.solver,
                 proposer=proposer,
                 seed=call.seed,
                 time_limit=self._seconds(call),
+                cancel=cancel,
             )
             why = (
-                engine.explain(problem, solver=call.solver, time_limit=self._seconds(call))
+                engine.explain(problem, solver=call.solver, time_limit=self._seconds(call), cancel=cancel)
                 if result.status == "infeasible"
                 else None
             )

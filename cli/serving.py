@@ -18,6 +18,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8765,
     data: flags.Data = None,
     model: flags.Model = None,
+    gpu_layers: flags.GpuLayers = None,
     time_limit: Annotated[
         float, typer.Option(min=0.01, metavar="SECONDS", help="The most that one request may search.")
     ] = 20,
@@ -25,7 +26,8 @@ def serve(
 ) -> None:
     """Serve plan, revise, check and solve."""
     front = needing(".mcp_server" if mcp else ".http_server", "serve")
+    from ..travel import Planner
     from .service import Service
 
-    service = Service(data, model, time_limit, queue)
+    service = Service(Planner(data, model=model, gpu_layers=gpu_layers), time_limit, queue)
     front.run(service) if mcp else front.run(service, host, port)

@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 
 from planloom import llm
 from planloom.travel import load_catalogue
+from planloom.travel.catalogues.template import TEMPLATE
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -92,5 +93,17 @@ def lines(tmp_path):
             "".join(f"{row if isinstance(row, str) else json.dumps(row)}\n" for row in rows)
         )
         return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Write the template catalogue, with other tables or a change to each."""
+
+    def write(change=lambda text: text, **tables):
+        for name, text in (TEMPLATE | tables).items():
+            (tmp_path / f"{name}.csv").write_bytes(change(text).encode())
+        return tmp_path
 
     return write

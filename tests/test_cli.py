@@ -18,7 +18,7 @@ FIELDS = (
 
 
 def test_a_plan_is_readable_and_says_what_made_it(cli):
-    done = cli("plan", TEXT, *NO_MODEL, "-v")
+    done = cli("plan", TEXT, *NO_MODEL, "-v", "--planner", "dppm")
     assert done.stdout.index("“Two of us”") < done.stdout.index("Day 1, Fri 12 Mar 2027: Chicago to Austin")
     assert "heuristic" in done.stdout and "cannot be booked" in done.stdout
     assert all(word in done.stderr for word in ("subplan", "pruned", "visited", "Allocated"))

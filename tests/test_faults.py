@@ -47,9 +47,9 @@ def limited(tmp_path):
 
 
 def test_a_full_disk_leaves_the_earlier_plan(limited, tmp_path):
-    (tmp_path / "trip.json").write_text("earlier")
+    (tmp_path / "trip.json").write_text(earlier := Planner(model="none").plan(TEXT, budget=900).to_json())
     assert "too large" in limited(resource.RLIMIT_FSIZE, 1000, "plan", TEXT, "--out", "trip.json", *NO_MODEL)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+    assert [file.read_text() for file in tmp_path.iterdir()] == [earlier]
     with (tmp_path / "piped").open("w") as piped:
         assert "too large" in limited(
             resource.RLIMIT_FSIZE, 100, "plan", TEXT, *NO_MODEL, stdout=piped, PYTHONUNBUFFERED=""
@@ -115,9 +115,9 @@ def test_ctrl_c_is_one_line(model, lines, tmp_path, command):
     queries, cache = lines("q.jsonl", [{"query": long_trip}] * 4), tmp_path / "cache"
     os.mkfifo(tmp_path / "endless")
     words, is_under_way = {
-        "plan": (["plan", long_trip, "--out", "trip.json"], is_running_the_model),
+        "plan": (["plan", long_trip, "--out", "trip.json", "--planner", "dppm"], is_running_the_model),
         "batch": (
-            ["batch", queries, "--out", "o.jsonl", "--jobs", "2"],
+            ["batch", queries, "--out", "o.jsonl", "--jobs", "2", "--planner", "dppm"],
             lambda one: any(map(is_running_the_model, psutil.Process(one.pid).children())),
         ),
         "check": (["check", queries, "endless"], lambda _: (tmp_path / "endless").open("w")),

@@ -70,8 +70,8 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
         path.touch()
         raise OSError(28, "No space left on device")
 
-    (tmp_path / "trip.json").write_text("old")
+    (tmp_path / "trip.json").write_text(old := TRIPS[0].but(query="old").to_json())
     monkeypatch.setattr(type(tmp_path), "write_bytes", full_disk)
     with pytest.raises(OSError, match="No space"):
         TRIPS[0].save(tmp_path / "trip.json")
-    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("trip.json", "old")]
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("trip.json", old)]

@@ -15,16 +15,6 @@ from planloom.travel.catalogues.template import EXAMPLE_REQUEST, TEMPLATE, write
 TODAY = dt.date(2027, 1, 2)
 
 
-@pytest.fixture
-def folder(tmp_path):
-    def write(change=lambda text: text, **tables):
-        for name, text in (TEMPLATE | tables).items():
-            (tmp_path / f"{name}.csv").write_bytes(change(text).encode())
-        return tmp_path
-
-    return write
-
-
 def planned(data, text=EXAMPLE_REQUEST, **arguments):
     trip = Planner(data, planner="exact", model="none").plan(text, today=TODAY, **arguments)
     assert not trip.valid or Checker(data).check(trip.request, trip.plan).valid

@@ -3,16 +3,18 @@ import json
 import os
 import subprocess
 import sys
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import httpx
+import httpx2
 import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 from procurement import office
 from servers import serving
+from test_engine import even_split
 
 SERVE = [sys.executable, "-m", "planloom.cli", "serve"]
 TEXT = "Two of us from Chicago to Austin, March 12-14 2027, $2,000"
@@ -21,7 +23,7 @@ TEXT = "Two of us from Chicago to Austin, March 12-14 2027, $2,000"
 @pytest.fixture(scope="module")
 def server():
     with serving([*SERVE, "--model", "none", "--queue", 4, "--time-limit", 5], "/openapi.json") as (url, process):
-        yield httpx.Client(base_url=url, trust_env=False, timeout=60), process
+        yield httpx2.Client(base_url=url, trust_env=False, timeout=60), process
 
 
 def test_plan_revise_check_and_solve(server):
@@ -129,11 +131,22 @@ def test_the_mcp_client_plans_a_trip_with_the_real_model(model):
             names = {tool.name for tool in (await client.list_tools()).tools}
             return (
                 names,
-                await client.call_tool("plan", {"text": TEXT}),
+                await client.call_tool("plan", {"text": f"{TEXT}. Dad was a pilot."}),
                 await client.call_tool("plan", {"text": "hello"}),
+                await client.call_tool("plan", {"text": TEXT, "budget": 100}),
             )
 
-    names, planned, refused = asyncio.run(talk())
+    names, planned, refused, unknown = asyncio.run(talk())
     assert names == {"plan", "revise", "check", "solve"}
-    assert planned.structured_content["status"] == "feasible" and planned.structured_content["model_share"] > 0.5
+    assert planned.structured_content["status"] == "feasible" and planned.structured_content["proposer"] == model.name
     assert refused.is_error and "where to go" in refused.content[0].text
+    assert unknown.is_error and "no argument 'budget'" in unknown.content[0].text
+
+
+def test_work_stops_when_its_client_leaves():
+    with serving([*SERVE, "--model", "none", "--time-limit", 600], "/openapi.json") as (url, process):
+        with pytest.raises(httpx2.ReadTimeout):
+            body = {"problem": json.loads(even_split().to_json()), "solver": "z3"}
+            httpx2.post(f"{url}/solve", json=body, timeout=0.5, trust_env=False)
+        time.sleep(1)
+        assert psutil.Process(process.pid).cpu_percent(0.5) < 10

@@ -6,23 +6,27 @@ import os
 import signal
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
-from contextlib import ExitStack
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, replace
 from functools import lru_cache
 from hashlib import sha256
 from itertools import count
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from ..constraints import ProblemError
-from ..llm import ModelError, cache_folder
+from ..llm import ModelError
 from .catalogues import read_reference
+from .catalogues.fingerprint import fingerprint
+from .catalogues.parsed import state_of
 from .errors import InputError
 from .options import Options
+from .phrases import one_line
 from .planner import Planner
 from .queries import Query, read_queries, warn_of_unread_columns
 from .trip import Trip
@@ -62,7 +66,8 @@ def batch(
     rows = read_queries(Path(queries), Path(reference) if reference else None)
     warn_of_unread_columns(rows, queries)
     settings = replace(settings, data=settings.data and str(Path(settings.data).expanduser().resolve()))
-    run = json.dumps([asdict(replace(settings, threads=None)), from_text], default=str)
+    content = _content_of(settings)
+    run = json.dumps([asdict(replace(settings, threads=None, gpu_layers=None)), content, from_text], default=str)
     keys = [
         sha256(f"{run} {position} {json.dumps(row, default=str)}".encode()).hexdigest()[:16]
         for position, row in enumerate(rows)
@@ -70,21 +75,18 @@ def batch(
     with ExitStack() as stack:
         stack.enter_context(_sole_writer(out))
         if not executor:
-            _planner(settings).catalogue  # noqa: B018 (a bad catalogue stops the run before the file is touched)
+            _planner(settings, content).catalogue  # noqa: B018 (a bad catalogue stops the run before the file is touched)
         statuses = _finished(out, set(keys))
         waiting = [(key, row) for key, row in zip(keys, rows, strict=True) if key not in statuses]
         if jobs > 1 and not executor and waiting:
-            settings = replace(settings, threads=settings.threads or max((os.cpu_count() or 1) // jobs, 1))
-            # Ctrl-C ends a worker at once and in silence. Its row is planned again by the next run.
-            executor = ProcessPoolExecutor(
-                min(jobs, len(waiting)), get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_DFL)
-            )
+            settings = replace(settings, threads=settings.threads or max((os.process_cpu_count() or 1) // jobs, 1))
+            executor = ProcessPoolExecutor(min(jobs, len(waiting)), get_context("spawn"), _start_worker)
             stack.callback(executor.shutdown, wait=False, cancel_futures=True)
         stack.callback(_planner.cache_clear)
         file = stack.enter_context(out.open("a", encoding="utf-8"))
         progress(len(statuses), len(rows))
         for (key, _), line in zip(
-            waiting, _in_order(executor, ((settings, row, from_text) for _, row in waiting)), strict=True
+            waiting, _in_order(executor, ((settings, content[0], row, from_text) for _, row in waiting)), strict=True
         ):
             file.write(json.dumps(line | {"run": key}) + "\n")
             file.flush()
@@ -93,39 +95,71 @@ def batch(
     return Counter(statuses.values())
 
 
-def _sole_writer(out: Path) -> Any:
-    locks = cache_folder() / "locks"
-    locks.mkdir(parents=True, exist_ok=True)
+def _content_of(options: Options) -> tuple[str, tuple[int, ...]]:
+    """Changes with the catalogue's content and with a model's file, so that nothing outdated is reused."""
+    model = Path(options.model or "").expanduser()
+    return fingerprint(options.data), tuple(state_of(model)[:2]) if model.is_file() else ()
+
+
+def _start_worker() -> None:
+    """Ctrl-C, or the end of the parent, ends a worker at once and in silence. The next run plans its row again."""
+
+    def follow_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    Thread(target=follow_parent, daemon=True).start()
+
+
+@contextmanager
+def _sole_writer(out: Path) -> Iterator[None]:
+    """The lock lies beside the file, where every process that can write it will look."""
+    if out.exists() and not out.is_file():
+        yield
+        return
+    if not (file := out.resolve().with_name(f".{out.name}.lock")).parent.is_dir():
+        raise InputError(f"Cannot write {out}: its folder does not exist.")
     try:
-        return FileLock(locks / sha256(bytes(out.resolve())).hexdigest()[:16]).acquire(timeout=0)
+        with FileLock(file, timeout=0):
+            try:
+                yield
+            finally:
+                with suppress(OSError):
+                    file.unlink()
     except Timeout:
         raise InputError(f"Another batch is writing {out}.") from None
 
 
 def _finished(out: Path, keys: set[str]) -> dict[str, str]:
-    """The statuses of this run's lines in `out`. Any other content is first moved to a backup, never lost."""
+    """The statuses of this run's lines in `out`. Those of other runs are first moved to a backup, never lost."""
     if not out.is_file():
         return {}
     *lines, cut_short = out.read_bytes().split(b"\n")
     ours: dict[str, tuple[str, bytes]] = {}
+    of_a_batch = False
     for line in lines:
         try:
             stored = json.loads(line)
             ours |= {stored["run"]: (stored["status"], line)} if stored["run"] in keys else {}
-        except (ValueError, KeyError, TypeError, RecursionError):
+            of_a_batch |= "format_version" in stored
+        except ValueError, KeyError, TypeError, RecursionError:
             continue
     started_by_us = b'{"format_version":'.startswith(cut_short[:18])
+    if not of_a_batch and (any(map(bytes.strip, lines)) or not started_by_us or cut_short.endswith(b"}")):
+        raise InputError(f"{out} is not the output of a batch, so it is kept. Give another name, or delete it.")
     if len(ours) < len(lines) or not started_by_us:
         backup = next(path for number in count(1) if not (path := out.with_name(f"{out.name}.{number}.bak")).exists())
         out.rename(backup)
-        log.warning("%s held lines of another run; it is kept as %s.", out, backup)
+        log.warning("%s held lines for other queries, options or data; it is kept as %s.", out, backup)
         out.write_bytes(b"".join(line + b"\n" for _, line in ours.values()))
     elif cut_short:
         os.truncate(out, out.stat().st_size - len(cut_short))
     return {key: status for key, (status, _) in ours.items()}
 
 
-def _in_order(executor: Executor | None, calls: Iterable[tuple[Options, Query, bool]]) -> Iterator[dict[str, Any]]:
+def _in_order(executor: Executor | None, calls: Iterable[tuple[Options, str, Query, bool]]) -> Iterator[dict[str, Any]]:
     if executor is None:
         yield from (plan_row(*call) for call in calls)
         return
@@ -133,39 +167,41 @@ def _in_order(executor: Executor | None, calls: Iterable[tuple[Options, Query, b
     for call in calls:
         pending.append(executor.submit(plan_row, *call))
         if len(pending) > IN_FLIGHT:
-            yield pending.popleft().result()
+            yield _result(pending.popleft())
     while pending:
-        yield pending.popleft().result()
+        yield _result(pending.popleft())
+
+
+def _result(future: Future[dict[str, Any]]) -> dict[str, Any]:
+    try:
+        return future.result()
+    except InputError, ModelError, OSError, MemoryError:
+        raise
+    except Exception as error:  # `plan_row` raises no other, so the executor has lost the row.
+        cause = one_line(str(error))[:200] or type(error).__name__
+        raise BrokenExecutor(f"A worker died; the same command goes on from here. {cause}") from error
 
 
 @lru_cache(1)
-def _planner(options: Options) -> Planner:
-    """A worker keeps its catalogue and model from row to row."""
+def _planner(options: Options, _content: object) -> Planner:
+    """A worker keeps its catalogue and model from row to row, for as long as their files stay the same."""
     return Planner(**asdict(options))
 
 
-def plan_row(options: Options, query: Query, from_text: bool) -> dict[str, Any]:
+def plan_row(options: Options, catalogue_key: str, query: Query, from_text: bool) -> dict[str, Any]:
     """One query's line. A fault in the row gives an `error` line; one in the model or catalogue raises."""
-    planner = _planner(options)
-    catalogue = planner.catalogue
+    catalogue = (planner := _planner(options, content := _content_of(options))).catalogue
+    if content[0] != catalogue_key:
+        raise InputError(f"{options.data or 'The sample'} has changed since the batch began, or differs on a worker.")
     try:
         if query.fault or (from_text and not query.text):
             raise InputError(query.fault or "The row has no 'query' text.")
         if options.data is None and (information := query.row.get("reference_information")):
             catalogue = read_reference(information)
-        if from_text or not query.is_structured:
-            trip = planner.plan(query.text, catalogue=catalogue, **({} if from_text else query.fields))
-        else:
-            trip = planner.plan(query.request, catalogue=catalogue)
-            earlier = query.row.get("not_enforced")
-            trip = trip.but(
-                not_enforced=tuple(
-                    dict.fromkeys((*map(str, earlier if isinstance(earlier, list) else ()), *trip.not_enforced))
-                )
-            )
+        trip = planner.plan(query.text if from_text else query, catalogue=catalogue)
     except (InputError, ProblemError) as error:
         trip = Trip(status="error", message=str(error), currency=catalogue.currency)
-    except (ModelError, OSError, MemoryError):
+    except ModelError, OSError, MemoryError:
         raise
     except Exception as error:  # A fault of ours in one row must not cost the others.
         trip = Trip(status="error", message=f"Planloom failed on this row, which is a bug: {error!r}")

@@ -18,6 +18,8 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 DAY = 24 * 60
 # What may stand beside a number without changing it. "1.2k" and "#DIV/0!" are refused.
 UNIT = r"(?:[A-Z]{0,2}[$£¥\u20a0-\u20bf]|[A-Z]{3}|(?i:eur|euros?|usd|dollars?|gbp|chf|fr\.?|kr\.?|zł|kč|km)|[円元])"
+GROUPED = r"\d(?:[\d.,]|(?<=\d)[\s'’](?=\d{3}(?!\d)))*"  # A space can only group thousands; "80, 95" is two numbers.
+UNKNOWN = frozenset({"", "-", "–", "—", "?", "n/a", "na", "#n/a", "null", "nan", "unknown"})
 PUNCTUATION = dict.fromkeys(map(ord, string.punctuation + "‘“”–—"), " ") | dict.fromkeys(map(ord, "'’"))
 
 
@@ -30,12 +32,16 @@ def folded(text: str) -> str:
     return " ".join(plain.translate(PUNCTUATION).split())
 
 
+def is_unknown(text: str) -> bool:
+    return text.casefold() in UNKNOWN
+
+
 def number(text: str, decimal_mark: str | None = None) -> Decimal:
     """Read "1,234.50", "1.234,50 €" or "12,5". `decimal_mark`, if known, settles "1,234"."""
     plain = unicodedata.normalize("NFKC", text)
     if re.fullmatch(r"[+-]?\d+(?:[.,]\d+)?[eE][+-]?\d\d?", plain):
         return Decimal(plain.replace(",", "."))
-    match = re.fullmatch(rf"(?:{UNIT} ?)?([+−-]?\d[\d\s.,'’]*|[+-]?[.,]\d+)(?: ?{UNIT}|,?-)?", plain)
+    match = re.fullmatch(rf"(?:{UNIT} ?)?([+−-]?{GROUPED}|[+-]?[.,]\d+)(?:\s*{UNIT}|,?-)?", plain)
     if not match:
         raise ValueError(f"{text!r} is not a number")
     digits = re.sub(r"[\s'’]", "", match[1]).replace("−", "-").rstrip(".,")
@@ -52,16 +58,21 @@ def number(text: str, decimal_mark: str | None = None) -> Decimal:
     return Decimal(f"{re.sub(r'[.,]', '', whole) or 0}.{fraction or 0}")
 
 
+def _coarse(text: str, decimal_mark: str | None) -> Decimal:
+    """A number that never has three decimals, so "1.200" is thousands or else unclear."""
+    return number(text, None if decimal_mark and decimal_mark in text else decimal_mark)
+
+
 def money(text: str, decimal_mark: str | None = None) -> int:
     """An amount in minor units."""
-    amount = Decimal(0) if text.casefold() == "free" else number(text, decimal_mark)
+    amount = Decimal(0) if text.casefold() == "free" else _coarse(text, decimal_mark)
     if amount < 0:
         raise ValueError(f"{text!r} is negative")
     return scaled(amount, MINOR_UNITS)
 
 
 def whole(text: str, decimal_mark: str | None = None) -> int:
-    value = number(text, decimal_mark)
+    value = _coarse(text, decimal_mark)
     if value < 0 or value != int(value):
         raise ValueError(f"{text!r} is not a whole number")
     return int(value)
@@ -88,7 +99,7 @@ def date(text: str, day_first: bool | None = None) -> dt.date:
             {parser.parse(text, default=default, dayfirst=order, ignoretz=True).date() for default in defaults}
             for order in orders
         ]
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise ValueError(f"{text!r} is not a date") from None
     if len(readings[0]) > 1:
         raise ValueError(f"{text!r} is not a whole date; write it as YYYY-MM-DD")

@@ -9,7 +9,7 @@ from .choices import choice_name, kind_of
 from .hours import BOOKED_ARRIVAL, BOOKED_DEPARTURE, ROAD_MODES, SENSIBLE, spelled, spelled_duration, timetable
 from .offer import Offer, usable_places
 from .phrases import counted, joined, major
-from .rows import OWN_LODGING
+from .rows import OWN_LODGING, place_id
 from .trip import NOTHING, Day, Item
 
 
@@ -108,12 +108,14 @@ def _place(choice: str, row: Row, offer: Offer, starts: int | None = None) -> It
         details.append(", ".join(row["cuisines"] or ()))
     elif kind == "sight":
         position = next(
-            sight.position for sight in usable_places(offer.catalogue, kind, row["city"]) if sight.name == row["name"]
+            sight.position
+            for sight in usable_places(offer.catalogue, kind, row["city"])
+            if place_id(sight) == row["id"]
         )
     return Item(
         choice=choice,
         id=row["id"],
-        name=row["name"],
+        name=row["id"].removesuffix(f", {row['city']}"),
         city=row["city"],
         text=NOTHING if row["name"] == OWN_LODGING else row["id"],
         cost=major(row["cost"]),

@@ -25,16 +25,15 @@ class Liking(NamedTuple):
 
 
 def usable_places(catalogue: Catalogue, kind: str, city: str) -> list[Any]:
-    """Of rows with one name the first counts; where names are matched loosely, only if that name finds it."""
+    """Where a plan's names will be matched loosely, only the places that their own name finds."""
+    listed = catalogue.places(kind).get(city, [])
+    if not catalogue.matched_loosely:
+        return listed
 
     def usable() -> list[Any]:
-        listed = catalogue.places(kind).get(city, [])
-        first = {place.name: place for place in reversed(listed)}
         earlier, found = "", []
         for place in listed:
-            if first[place.name] is place and not (
-                catalogue.matched_loosely and place.name.split("\n")[-1].strip() in earlier
-            ):
+            if place.name.split("\n")[-1].strip() not in earlier:
                 found.append(place)
             earlier += f"\0{place.name}"
         return found
@@ -69,8 +68,14 @@ class Offer:
         """Groups of row ids that are one place."""
 
         def find() -> list[tuple[str, ...]]:
-            ids = {row["name"]: row["id"] for row in self.table(kind, city).rows}
-            return [tuple(map(ids.__getitem__, names)) for names in near_duplicates(list(ids), self.similarity)]
+            ids = defaultdict(list)
+            for row in self.table(kind, city).rows:
+                ids[row["name"]].append(row["id"])
+            spellings = near_duplicates(list(ids), self.similarity)
+            grouped = {name for names in spellings for name in names}
+            # A café may have branches, but a sight that is listed twice is not worth two visits.
+            spellings += [(name,) for name in ids if kind == "sight" and len(ids[name]) > 1 and name not in grouped]
+            return [tuple(one for name in names for one in ids[name]) for names in spellings]
 
         return self.catalogue.remembered(("near duplicates", kind, city, self.similarity), find)
 

@@ -22,6 +22,8 @@ class Options:
     ----------
     data
         A catalogue's path; None is the built-in sample.
+    planner
+        None is "dppm" where a model has a wish to serve, and otherwise "exact".
     model
         A name, path or URL; "none" plans without one. None is the default model if the `llm` extra is installed.
     objective
@@ -34,10 +36,12 @@ class Options:
         For an impossible request, also give the plan that breaks the fewest rules.
     strict
         Treat a requirement that cannot be enforced as an error.
+    gpu_layers
+        How many of the model's layers go on the GPU. None is as many as fit, and 0 leaves the GPU alone.
     """
 
     data: str | Path | None = None
-    planner: PlannerName = "dppm"
+    planner: PlannerName | None = None
     solver: SolverName = "cpsat"
     model: str | Path | None = None
     objective: Goal | None = None
@@ -47,10 +51,11 @@ class Options:
     best_effort: bool = False
     strict: bool = False
     threads: int | None = None
+    gpu_layers: int | None = None
 
     def __post_init__(self) -> None:
         for name, allowed in (
-            ("planner", PLANNERS),
+            ("planner", (*PLANNERS, None)),
             ("solver", get_args(SolverName)),
             ("objective", (*get_args(Goal), None)),
         ):

@@ -12,7 +12,8 @@ from typing import Any
 from .. import llm
 from ..constraints import Rule
 from ..encoders import Status, load_solver
-from ..engine import ModelProposer, Proposer, run_planner
+from ..engine import ModelProposer, PlannerName, Proposer, run_planner
+from . import currencies
 from .alternatives import is_different, other_aims
 from .answers import explained, with_broken_plan, with_plan
 from .catalogues import Catalogue, load_catalogue
@@ -20,13 +21,16 @@ from .choices import Choices, choices_for
 from .errors import InputError
 from .offer import Offer
 from .options import Options
-from .phrases import major
+from .phrases import joined, major
+from .queries import Query
+from .query_reading import read_query
 from .reading import Reading, read, read_revision
 from .request import Request
 from .resolve import resolved
 from .revising import changes_between, least_change
 from .space import Goal, Space
 from .trip import Trip
+from .typed_fields import in_currency
 from .wishes import likeliest_cities, likings
 from .wording import TravelWording
 
@@ -71,13 +75,13 @@ class Planner:
         with self._lock:
             if self._model is None and str(name).lower() != "none":
                 began = perf_counter()
-                self._model = llm.load(name, self.options.threads)
+                self._model = llm.load(name, self.options.threads, self.options.gpu_layers)
                 self._loading += perf_counter() - began
             return self._model
 
     def plan(
         self,
-        request: str | Request,
+        request: str | Request | Query,
         *,
         rules: Iterable[OwnRule] = (),
         catalogue: Catalogue | None = None,
@@ -99,8 +103,11 @@ class Planner:
             Fields of the request by their plain names, such as `budget=2000`. They override the text.
         """
         catalogue, began = catalogue or self.catalogue, self._start_clock()
+        given = in_currency(given, catalogue.currency)
         if isinstance(request, str):
             reading = read(request, catalogue, given, today, lambda: self.model)
+        elif isinstance(request, Query):
+            reading = read_query(request, catalogue, lambda: self.model)
         else:
             reading = Reading(resolved(request.changed(**given) if given else request, catalogue))
         if own := tuple(rule if isinstance(rule, Rule) else rule(choices_for(reading.request.days)) for rule in rules):
@@ -144,12 +151,15 @@ class Planner:
     ) -> Trip:
         """The valid plan that meets a new sentence, and all that was asked before, with the fewest changes."""
         catalogue, began = catalogue or self.catalogue, self._start_clock()
+        given = in_currency(given, catalogue.currency)
         if earlier.request is None:
             raise InputError(f"That plan has no request to revise: {earlier.message}")
         if earlier.catalogue != catalogue.name and not (
             catalogue.matched_loosely and earlier.catalogue.startswith("TravelPlanner")
         ):
             raise InputError(f"That plan was made on another catalogue ({earlier.catalogue}); give it with --data.")
+        if not currencies.agree(earlier.currency, catalogue.currency):
+            raise InputError(f"That plan is in {earlier.currency}, but this catalogue is in {catalogue.currency}.")
         reading = read_revision(text, earlier, catalogue, given, today, lambda: self.model)
         trip = self._answer(
             reading,
@@ -181,7 +191,8 @@ class Planner:
         self, reading: Reading, catalogue: Catalogue, goal: Goal, cancel: Event | None, earlier: Trip | None = None
     ) -> Trip:
         request, options = reading.request, self.options
-        model = self.model if options.planner != "exact" and not self._proposer and not earlier else None
+        planner = self._planner_for(request)
+        model = self.model if planner != "exact" and not self._proposer and not earlier else None
         settings = replace(options.settings(goal, cancel), **self._tune)
         offer, unmet = self._offer(request, catalogue)
         not_enforced = tuple(
@@ -189,22 +200,22 @@ class Planner:
         )
         if options.strict and not_enforced:
             raise InputError(f"Cannot enforce: {'; '.join(not_enforced)}.")
-        space = Space(offer, goal, pruned=settings.method.pruning or options.planner == "exact" or earlier is not None)
+        space = Space(offer, goal, pruned=settings.method.pruning or planner == "exact" or earlier is not None)
         proposer = ModelProposer(model, TravelWording(request, catalogue.currency)) if model else self._proposer
         result = least_change(space, earlier, settings) if earlier else None
         revised = result is not None and result.status != Status.NOT_FOUND
         if result is None or not revised:
-            result = run_planner(space.skeletons(), options.planner, settings, proposer)
+            result = run_planner(space.skeletons(), planner, settings, proposer)
         trip = Trip(
             request=request,
             status=result.status.value,
             understood=reading.understood,
-            assumptions=reading.assumptions,
+            assumptions=(*reading.assumptions, *_columns_left_aside(catalogue)),
             not_enforced=not_enforced,
             currency=catalogue.currency,
             stopped=result.stopped,
-            planner="revise" if revised else options.planner,
-            proposer=earlier.proposer if earlier and revised else self._proposer_name(model),
+            planner="revise" if revised else planner,
+            proposer=earlier.proposer if earlier and revised else self._proposer_name(planner, model),
             objective=goal,
             catalogue=catalogue.name,
             notice=catalogue.notice,
@@ -233,8 +244,17 @@ class Planner:
         bound = None if result.bound is None else major(result.bound) if goal == "cheapest" else -result.bound
         return with_plan(trip, space, result, credit).but(bound=bound)
 
-    def _proposer_name(self, model: llm.LanguageModel | None) -> str:
-        if model or self.options.planner == "exact":
+    def _planner_for(self, request: Request) -> PlannerName:
+        """Unless one is named, agents run only where they know something that the score does not: a wish."""
+        if self.options.planner or self._proposer or "method" in self._tune:
+            return self.options.planner or "dppm"
+        wishes = request.requirements.wishes
+        # A model that was named is loaded even where it is not needed, so that a wrong name is never passed over.
+        model = self.model if wishes or self.options.model else None
+        return "dppm" if wishes and model else "exact"
+
+    def _proposer_name(self, planner: PlannerName, model: llm.LanguageModel | None) -> str:
+        if model or planner == "exact":
             return model.name if model else ""
         if self._proposer:
             return type(self._proposer).__name__
@@ -248,6 +268,11 @@ class Planner:
         with model.session() if model else nullcontext():
             liked, unmet = likings(request, catalogue, offer.cities, likeliest_cities(offer) if model else (), model)
         return Offer(catalogue, request, liked, self.options.similarity), unmet
+
+
+def _columns_left_aside(catalogue: Catalogue) -> list[str]:
+    columns = joined(catalogue.further_columns)
+    return [f"These columns count only in rules of your own: {columns}."] if columns else []
 
 
 def _split(arguments: Mapping[str, Any]) -> tuple[Planner, dict[str, Any]]:

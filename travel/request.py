@@ -109,12 +109,14 @@ class Request(_Fields):
             return fields
         fields = {name: value for name, value in fields.items() if value is not None}
         if isinstance(fields.get("date"), str | dt.date):
+            if "days" not in fields:
+                raise ValueError("a first date needs `days` too; a day trip has days=1")
             fields["date"] = [fields["date"]]
         return {"days": len(fields["date"]), **fields} if isinstance(fields.get("date"), list | tuple) else fields
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
-        if self.date[0].year > 9000:
+        if not 1900 <= self.date[0].year <= 9000:
             raise ValueError(f"the year {self.date[0].year} is too far off")
         every_day = tuple(self.date[0] + dt.timedelta(days=day) for day in range(self.days))
         if len(self.date) > 1 and self.date != every_day:

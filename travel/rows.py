@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ..constraints import scaled
 from . import score
 from .catalogues import Catalogue, Restaurant, Road, Service, Sight, Stay
+from .catalogues.records import label
 from .cells import DAY, MINOR_UNITS, WEEKDAYS
 from .hours import BOOKED_ARRIVAL, BOOKED_DEPARTURE, ROAD_MODES, Hours, open_slots, spelled
 
@@ -38,7 +39,7 @@ class Party(NamedTuple):
     rooms: int = 1
 
     @classmethod
-    def of(cls, people: int, catalogue: Catalogue, rooms: int | None = None) -> "Party":
+    def of(cls, people: int, catalogue: Catalogue, rooms: int | None = None) -> Party:
         return cls(people, people * catalogue.remembered("unit", lambda: _unit(catalogue)), rooms or 1)
 
     def pays(self, cost: int, points: float) -> Row:
@@ -52,7 +53,7 @@ def _unit(catalogue: Catalogue) -> int:
 
 
 def place_id(place: Stay | Restaurant | Sight) -> str:
-    return f"{place.name}, {place.city}"
+    return f"{label(place)}, {place.city}"
 
 
 def _place(place: Stay | Restaurant | Sight) -> Row:

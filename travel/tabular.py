@@ -4,77 +4,48 @@ import csv
 import datetime as dt
 import io
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from rapidfuzz import fuzz, process
-
-from . import cells
+from . import cells, headers
 from .errors import InputError
-
-Parsed = TypeVar("Parsed")
+from .headers import Columns
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 25  # rows
 LARGEST_FILE = 500 * 2**20
-MISSPELT_HEADER = 82  # The likeness, out of 100, from which a header is taken for a known one.
-UNKNOWN = frozenset({"", "-", "–", "—", "?", "n/a", "na", "#n/a", "null", "nan", "unknown"})
-
-
-@dataclass(frozen=True)
-class Columns:
-    """The columns of one kind of table, each with the other headers that mean it."""
-
-    names: Mapping[str, Sequence[str]]
-    required: Sequence[str]
-
-    def match(self, header: Sequence[str]) -> dict[str, int]:
-        """The position of each known column in `header`."""
-        spellings = {_key(alias): name for name, aliases in self.names.items() for alias in (*aliases, name)}
-        keys = [_key(re.sub(r"[(\[（].*", "", cell[:80])) for cell in header]
-        found = {name: keys.index(_key(name)) for name in self.names if _key(name) in keys}
-        for cutoff in (100, MISSPELT_HEADER):
-            for position, key in enumerate(keys):
-                if key and position not in found.values():
-                    near = process.extractOne(key, list(spellings), scorer=fuzz.ratio, score_cutoff=cutoff)
-                    if near:
-                        found.setdefault(spellings[near[0]], position)
-        return found
-
-
-def _key(header: str) -> str:
-    return cells.folded(header).replace(" ", "")
 
 
 class Record(NamedTuple):
     """One row, which knows where it stands so that errors can say."""
 
-    sheet: "Sheet"
+    sheet: Sheet
     number: int
     values: Sequence[str]
 
     def text(self, column: str) -> str:
-        position = self.sheet.positions.get(column, len(self.values))
+        return self.at(self.sheet.positions.get(column, len(self.values)))
+
+    def at(self, position: int) -> str:
         return self.values[position].strip() if position < len(self.values) else ""
 
     def fault(self, column: str, problem: str) -> InputError:
         header = self.sheet.header[self.sheet.positions[column]].strip() if column in self.sheet.positions else column
         return InputError(f"{self.sheet.source}, row {self.number}, column {header!r}: {problem}.")
 
-    def optional(self, column: str, parse: Callable[[str], Parsed]) -> Parsed | None:
+    def optional[Parsed](self, column: str, parse: Callable[[str], Parsed]) -> Parsed | None:
         text = self.text(column)
-        if not text or (column != "name" and text.casefold() in UNKNOWN):
+        if not text or (column != "name" and cells.is_unknown(text)):
             return None
         try:
             return parse(text)
         except ValueError as error:
             raise self.fault(column, str(error).rstrip(".")) from None
 
-    def required(self, column: str, parse: Callable[[str], Parsed]) -> Parsed:
+    def required[Parsed](self, column: str, parse: Callable[[str], Parsed]) -> Parsed:
         if (value := self.optional(column, parse)) is None:
             raise self.fault(column, "it is empty, and this column is required")
         return value
@@ -87,13 +58,14 @@ class Sheet:
         self, source: str, rows: Iterable[Sequence[str]], columns: Columns, separator: str = "", *, ragged: bool = False
     ) -> None:
         self.source, self.separator = source, separator
+        self.decimal_mark = cache(self._decimal_mark)
         rows = list(rows)
         self.header_row, self.positions = _find_header(rows, columns)
         self.header = rows[self.header_row] if rows else []
         if missing := [name for name in columns.required if name not in self.positions]:
-            headers = ", ".join(repr(cell[:30]) for cell in self.header[:15]) or "none"
-            raise InputError(f"{source} has no column {missing[0]!r}. Its headers are: {headers}.")
-        keys = [_key(cell) for cell in self.header]
+            listed = ", ".join(repr(cell[:30]) for cell in self.header[:15]) or "none"
+            raise InputError(f"{source} has no column {missing[0]!r}. Its headers are: {listed}.")
+        keys = [headers.key(cell) for cell in self.header]
         if twice := [name for name, position in self.positions.items() if keys.count(keys[position]) > 1]:
             raise InputError(f"{source} has two columns for {twice[0]!r}.")
         numbered = enumerate(rows[self.header_row + 1 :], self.header_row + 2)
@@ -113,27 +85,30 @@ class Sheet:
     def column(self, name: str) -> list[str]:
         return [record.text(name) for record in self.records]
 
-    @cached_property
-    def decimal_mark(self) -> str | None:
-        """The mark that the table's unambiguous numbers use; else the one that goes with its separator."""
-        found = (
-            re.fullmatch(r"\W*\d[\d.,]*([.,])\d\d?\W*", cell) for record in self.records[:500] for cell in record.values
-        )
-        marks = {match[1] for match in found if match and not re.search(r"\d\.\d\d?\.\d", match[0])}
+    def heading(self, column: str) -> str:
+        return self.header[self.positions[column]] if column in self.positions else ""
+
+    def unit(self, column: str) -> str:
+        return headers.parsed(self.heading(column)).unit
+
+    def _decimal_mark(self, column: str) -> str | None:
+        """The mark that the column's own unambiguous numbers use; else the one that goes with the separator."""
+        found = (re.search(r"\d([.,])(?:\d\d?|\d{4,})(?![\d.,])", row.text(column)) for row in self.records[:500])
+        marks = {match[1] for match in found if match}
         return marks.pop() if len(marks) == 1 else "." if self.separator in ("", ",") and not marks else None
 
-    def number(self, text: str) -> float:
-        return float(cells.number(text, self.decimal_mark))
+    def number(self, column: str) -> Callable[[str], float]:
+        return lambda text: float(cells.number(text, self.decimal_mark(column)))
 
-    def money(self, text: str) -> int:
-        return (
+    def money(self, column: str) -> Callable[[str], int]:
+        return lambda text: (
             int(text) * cells.MINOR_UNITS
             if text.isdecimal() and len(text) < 10
-            else cells.money(text, self.decimal_mark)
+            else cells.money(text, self.decimal_mark(column))
         )
 
-    def whole(self, text: str) -> int:
-        return cells.whole(text, self.decimal_mark)
+    def whole(self, column: str) -> Callable[[str], int]:
+        return lambda text: cells.whole(text, self.decimal_mark(column))
 
     def dates(self, column: str) -> Callable[[str], dt.date]:
         """A parser for a column of dates, which takes the order of day and month from those that show it."""

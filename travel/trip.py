@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Mapping
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -15,6 +15,18 @@ from .tabular import read_text
 
 FORMAT_VERSION = 1
 NOTHING = "-"
+
+Money = Annotated[float, Field(ge=-(10**15), le=10**15)]
+
+
+def version_fault(stored: Any) -> str:
+    """Why a stored row cannot be read, if it is of a format that this release does not know."""
+    version = stored.get("format_version", FORMAT_VERSION) if isinstance(stored, Mapping) else FORMAT_VERSION
+    return (
+        ""
+        if version == FORMAT_VERSION
+        else f"has format version {version!r:.20}; this Planloom reads {FORMAT_VERSION}."
+    )
 
 
 class _Part(BaseModel):
@@ -40,7 +52,7 @@ class Item(_Part):
     name: str
     city: str
     text: str
-    cost: float
+    cost: Money
     starts: str = ""
     ends: str = ""
     minutes: int = 0
@@ -64,7 +76,7 @@ class Day(_Part):
     start: str
     end: str
     items: tuple[Item, ...]
-    cost: float
+    cost: Money
 
     def submission(self) -> dict[str, Any]:
         text = {item.slot: item.text for item in self.items}
@@ -99,8 +111,8 @@ class Allocation(_Part):
 
     rule: str
     group: str
-    allocated: float
-    spent: float
+    allocated: Money
+    spent: Money
 
 
 class Trip(_Part):
@@ -116,7 +128,7 @@ class Trip(_Part):
     understood: tuple[Understood, ...] = ()
     assumptions: tuple[str, ...] = ()
     not_enforced: tuple[str, ...] = ()
-    cost: float | None = None
+    cost: Money | None = None
     currency: str = "USD"
     score: int | None = None
     bound: float | None = None
@@ -125,7 +137,7 @@ class Trip(_Part):
     fixes: tuple[Fix, ...] = ()
     breaks: tuple[str, ...] = ()
     changes: tuple[Change, ...] | None = None
-    cost_difference: float | None = None
+    cost_difference: Money | None = None
     planner: str = ""
     proposer: str = ""
     objective: Literal["best", "cheapest"] = "best"
@@ -177,10 +189,8 @@ class Trip(_Part):
     def from_dict(cls, stored: Any, source: str = "The saved plan") -> Self:
         if not isinstance(stored, Mapping) or "format_version" not in stored:
             raise InputError(f"{source} is not a plan that Planloom saved: it has no format_version.")
-        if stored["format_version"] != FORMAT_VERSION:
-            raise InputError(
-                f"{source} has format version {stored['format_version']!r}; this Planloom reads {FORMAT_VERSION}."
-            )
+        if fault := version_fault(stored):
+            raise InputError(f"{source} {fault}")
         request = Request.from_row(stored) if stored.get("dest") else None
         try:
             trip = cls.model_validate({**stored, "request": request})

@@ -37,7 +37,7 @@ def load_catalogue(path: str | Path | None = None) -> Catalogue:
 
 
 def inspect_catalogue(path: str | Path) -> tuple[Catalogue | None, list[str], list[str]]:
-    """The catalogue if it has no problems; its problems; and warnings of what is allowed but may be a slip."""
+    """The catalogue if it has no problems; its problems; and notes on what plans will not use."""
     path = Path(path).expanduser()
     if not path.exists():
         raise InputError(f"There is no catalogue at {path}.")
@@ -48,4 +48,4 @@ def inspect_catalogue(path: str | Path) -> tuple[Catalogue | None, list[str], li
     from .own import OwnCatalogue
 
     own = OwnCatalogue(path)
-    return own.catalogue, own.problems, own.warnings
+    return own.catalogue, own.problems, own.notes

@@ -3,23 +3,30 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from itertools import count
+from typing import Any
 
 from ..cells import folded
 from ..errors import UnclearRequest, did_you_mean, near_matches
-from .records import Place, Restaurant, Road, Sight, Stay
+from .records import Place, Restaurant, Road, Sight, Stay, label
 from .timetable import Timetable
-
-Kind = TypeVar("Kind", bound=Place)
-Derived = TypeVar("Derived")
 
 MOST_REMEMBERED = 200_000
 
 
-def by_city(places: Iterable[Kind]) -> dict[str, list[Kind]]:
+def by_city[Kind: Place](places: Iterable[Kind]) -> dict[str, list[Kind]]:
+    """Each place with a label of its own: two rooms of one hotel, or two branches of a café, are two places."""
     grouped: dict[str, list[Kind]] = defaultdict(list)
     for place in places:
         grouped[place.city].append(place)
+    for listed in grouped.values():
+        taken, latest = set(map(label, listed)), dict[str, int]()
+        for position, place in enumerate(listed if len(taken) < len(listed) else ()):
+            if (first := label(place)) in latest:
+                numbered = (place._replace(namesake=number) for number in count(latest[first] + 1))
+                listed[position] = next(one for one in numbered if label(one) not in taken)  # type: ignore[call-overload]
+                taken.add(label(listed[position]))
+            latest[first] = listed[position].namesake
     return dict(grouped)
 
 
@@ -37,6 +44,8 @@ class Catalogue:
         contains it. Planners then use only the rows that their own name finds.
     transport_columns
         The names of the services' `extras`, which are unknown on every other leg.
+    further_columns
+        The source's columns that no standing rule reads, which every plan names.
     """
 
     def __init__(
@@ -53,10 +62,11 @@ class Catalogue:
         notice: str = "",
         matched_loosely: bool = False,
         transport_columns: Iterable[str] = (),
+        further_columns: Iterable[str] = (),
     ) -> None:
         self.name, self.currency, self.notice, self.matched_loosely = name, currency, notice, matched_loosely
         self.stays, self.restaurants, self.sights = by_city(stays), by_city(restaurants), by_city(sights)
-        self.timetable = timetable
+        self.timetable, self.further_columns = timetable, tuple(further_columns)
         self.no_transport_extras = dict.fromkeys(transport_columns)
         self.roads = {(road.start, road.end): road for road in roads}
         self.regions = {region: tuple(cities) for region, cities in regions.items()}
@@ -100,7 +110,7 @@ class Catalogue:
         way_out = did_you_mean(near) or " `planloom data cities` lists those that it has."
         return UnclearRequest(f"The catalogue ({self.name}) has no city {name!r}.{way_out}", field, near)
 
-    def narrowed(self, home: str, stops: Sequence[str], keep: Callable[[str, list[Any]], Iterable[Any]]) -> "Catalogue":
+    def narrowed(self, home: str, stops: Sequence[str], keep: Callable[[str, list[Any]], Iterable[Any]]) -> Catalogue:
         """The part for one trip. `keep` chooses, given their kind, among each stop's places."""
 
         def kept(kind: str) -> list[Any]:
@@ -120,7 +130,7 @@ class Catalogue:
             transport_columns=self.no_transport_extras,
         )
 
-    def remembered(self, key: Hashable, derive: Callable[[], Derived]) -> Derived:
+    def remembered[Derived](self, key: Hashable, derive: Callable[[], Derived]) -> Derived:
         """Something derived from the catalogue alone, worked out once."""
         try:
             return self._remembered[key]

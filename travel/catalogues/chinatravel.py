@@ -8,7 +8,8 @@ from typing import Any
 from ...constraints import scaled
 from .. import cells
 from ..errors import InputError
-from ..tabular import Columns, Record, read_csv, read_text
+from ..headers import Columns
+from ..tabular import Record, read_csv, read_text
 from .catalogue import Catalogue
 from .own_format import degrees
 from .records import PRIVATE, Restaurant, Service, Sight, Stay, local_arrival
@@ -42,8 +43,11 @@ def read_database(folder: Path) -> Catalogue:
         ):
             raise InputError(f"{folder / table} has no city's table.")
         for file, city in files:
+            named: dict[str, Record] = {}  # The benchmark knows a place by its name alone, so the first counts.
             for row in read_csv(file, Columns(dict.fromkeys(wanted, ()), wanted)).records:
-                yield row, row.required("name", str), city, row.required("price", row.sheet.money)
+                if named.setdefault(row.text("name"), row) is not row:
+                    continue
+                yield row, row.required("name", str), city, row.required("price", row.sheet.money("price"))
 
     def labels(row: Record, column: str) -> tuple[str, ...]:
         return tuple(filter(None, [row.text(column).lower()]))
@@ -61,7 +65,7 @@ def read_database(folder: Path) -> Catalogue:
                 ROOM_SLEEPS,
                 None,
                 tags=labels(row, "featurehoteltype"),
-                beds=row.required("numbed", row.sheet.whole),
+                beds=row.required("numbed", row.sheet.whole("numbed")),
             )
             for row, name, city, price in rows("accommodations", "featurehoteltype", "numbed")
         ),

@@ -5,13 +5,15 @@ import json
 import logging
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 from filelock import FileLock
 
 from ..errors import InputError
 from ..files import replacing
-from ..tabular import Columns, Sheet, parse_csv
+from ..headers import Columns
+from ..tabular import Sheet, parse_csv
 from .parsed import cache_file, state_of
 from .records import Service
 
@@ -39,7 +41,12 @@ class IndexedTimetable:
         self._number, self._start, self._end, self._date = keys
         self._known: dict[str, list[Service]] = {}
         self._version, self._file = [INDEX_VERSION, *state_of(source)], cache_file(source, ".parquet")
-        self._summary = self._locked(lambda: self._stored_summary() or self._build())
+        try:
+            self._summary = self._stored_summary() or self._locked(lambda: self._stored_summary() or self._build())
+        except OSError:  # A cache that cannot be written is done without.
+            self._scratch = TemporaryDirectory()
+            self._file = Path(self._scratch.name, self._file.name)
+            self._summary = self._build()
 
     def _locked(self, work: Callable[[], dict]) -> dict:
         self._file.parent.mkdir(parents=True, exist_ok=True)
@@ -65,10 +72,10 @@ class IndexedTimetable:
         return first, last
 
     def _select(self, wanted: pl.Expr) -> Iterable[Service]:
-        query = pl.scan_parquet(self._file).filter(wanted).sort("row")
+        query = pl.scan_parquet(self._file, glob=False).filter(wanted).sort("row")
         try:
             found = query.collect()
-        except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):  # It was damaged, or deleted.
+        except OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException:  # It was damaged, or deleted.
             self._summary = self._locked(self._build)
             found = query.collect()
         text = found.with_columns(pl.col("day").cast(pl.String).alias(self._date)).drop("day", "row")
@@ -81,8 +88,9 @@ class IndexedTimetable:
     def _stored_summary(self) -> dict | None:
         """None if the index is missing, damaged, or older than its source."""
         try:
-            summary = json.loads(pl.read_parquet_metadata(self._file)["planloom"])
-        except (OSError, KeyError, ValueError, pl.exceptions.PolarsError):
+            with self._file.open("rb") as file:  # Given a path, polars would read brackets in it as a pattern.
+                summary = json.loads(pl.read_parquet_metadata(file)["planloom"])
+        except OSError, KeyError, ValueError, pl.exceptions.PolarsError:
             return None
         return summary if summary["version"] == self._version else None
 

@@ -4,22 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from .. import cells
+from .. import cells, currencies, headers
 from ..errors import InputError
 from ..phrases import SHARED_SIGNS
-from ..tabular import UNKNOWN, Record, Sheet
+from ..tabular import Record, Sheet
 from . import own_format as form
+from . import own_headers
 from .catalogue import Catalogue
 from .own_files import find_sheets
 from .records import Restaurant, Road, Service, Sight, Stay, local_arrival
 from .timetable import ListedTimetable
-
-Parsed = TypeVar("Parsed")
 
 USUAL_OCCUPANCY = 2
 CITY_COLUMNS = ("city", "from", "to")
@@ -30,14 +29,17 @@ class OwnCatalogue:
 
     def __init__(self, path: Path) -> None:
         self.problems: list[str] = []
-        self.warnings: list[str] = []
         self.catalogue: Catalogue | None = None
-        self._sheets = find_sheets(path, self.problems, self.warnings)
+        self.notes: list[str] = []
+        self._unread: list[str] = []
+        self._sheets = find_sheets(path, self.problems, self.notes)
         for kind, sheet in self._sheets.items():
-            self._noting(form.vet_price, kind, sheet)
+            self.problems += own_headers.header_problems(kind, sheet)
         self._spelling = self._city_spellings()
-        self._extras = {kind: self._extra_columns(sheet) for kind, sheet in self._sheets.items()}
-        self._out_of = {kind: self._rating_scale(sheet) for kind, sheet in self._sheets.items()}
+        self._extras = {kind: self._extra_columns(kind, sheet) for kind, sheet in self._sheets.items()}
+        self._rating = {kind: form.rating(sheet) for kind, sheet in self._sheets.items()}
+        self._price = {kind: own_headers.price(sheet) for kind, sheet in self._sheets.items()}
+        self._listed: dict[tuple[object, ...], list[Service | None]] = {}
         stays, restaurants, sights = (
             self._each("stays", self._stay),
             self._each("restaurants", self._restaurant),
@@ -58,11 +60,12 @@ class OwnCatalogue:
             roads=_both_ways([link for link in links if isinstance(link, Road)]),
             regions=regions,
             currency=currency,
+            further_columns=self._unread,
             transport_columns=self._extras.get("transport", ()),
         )
-        self._warn_of_gaps(self.catalogue, {city for link in links for city in (link.start, link.end)})
+        self._note_gaps(self.catalogue, {city for link in links for city in (link.start, link.end)})
 
-    def _each(self, kind: str, parse: Callable[[Record], Parsed]) -> list[Parsed]:
+    def _each[Parsed](self, kind: str, parse: Callable[[Record], Parsed]) -> list[Parsed]:
         parsed = []
         for row in self._sheets[kind].records if kind in self._sheets else ():
             before = len(self.problems)
@@ -89,12 +92,6 @@ class OwnCatalogue:
         return self._needed(row, column, lambda text: self._spelling[cells.folded(text)])
 
     def _common(self, kind: str, row: Record) -> dict[str, Any]:
-        def rating(text: str) -> float | None:
-            out_of = int(own[1]) if (own := re.search(r"/ ?(5|10)\b", text)) else self._out_of[kind]
-            if not 0 <= (value := row.sheet.number(re.split(r"/|\*|★| star", text)[0].strip())) <= out_of:
-                raise ValueError(f"{text!r} is not a rating out of 5 or 10")
-            return value * 5 / out_of or None
-
         def name(text: str) -> str:
             # In a plan's submission form, a semicolon separates the sights of a day.
             return " ".join((text.replace(";", ",") if kind == "sights" else text).split())
@@ -103,24 +100,24 @@ class OwnCatalogue:
         return {
             "name": self._needed(row, "name", name),
             "city": self._city(row),
-            "rating": self._given(row, "rating", rating),
+            "rating": self._given(row, "rating", self._rating[kind]),
             **described,
         }
 
     def _stay(self, row: Record) -> Stay:
         def occupancy(text: str) -> int:
-            if not (count := row.sheet.whole(text)):
+            if not (count := row.sheet.whole("sleeps")(text)):
                 raise ValueError("a listing must sleep at least one")
             return count
 
         return Stay(
-            price=self._needed(row, "price", row.sheet.money),
+            price=self._needed(row, "price", self._price["stays"]),
             room_type=self._given(row, "room type", form.room_type),
             forbids=self._given(row, "house rules", form.forbidden),
-            minimum_nights=self._given(row, "minimum nights", row.sheet.whole) or 1,
+            minimum_nights=self._given(row, "minimum nights", row.sheet.whole("minimum nights")) or 1,
             occupancy=self._given(row, "sleeps", occupancy) or USUAL_OCCUPANCY,
             tags=self._given(row, "features", form.tags) or (),
-            beds=self._given(row, "beds", row.sheet.whole),
+            beds=self._given(row, "beds", row.sheet.whole("beds")),
             **self._common("stays", row),
         )
 
@@ -133,12 +130,14 @@ class OwnCatalogue:
             ),
         )
         return Restaurant(
-            price=self._needed(row, "price", row.sheet.money), cuisines=cuisines, **self._common("restaurants", row)
+            price=self._needed(row, "price", self._price["restaurants"]),
+            cuisines=cuisines,
+            **self._common("restaurants", row),
         )
 
     def _sight(self, row: Record) -> Sight:
         position = self._given(row, "latitude", form.degrees(90)), self._given(row, "longitude", form.degrees(180))
-        price = self._given(row, "price", row.sheet.money) if "price" in row.sheet.positions else 0
+        price = self._given(row, "price", self._price["sights"]) if "price" in row.sheet.positions else 0
         closed = self._given(row, "closed", cells.weekdays) or ()
         return Sight(
             position=None if None in position else position,
@@ -151,7 +150,9 @@ class OwnCatalogue:
     def _links(self, row: Record) -> list[Service | Road]:
         sheet, before = row.sheet, len(self.problems)
         start, end, mode = self._city(row, "from"), self._city(row, "to"), self._needed(row, "mode", form.mode)
-        fare = self._needed(row, "price", sheet.money)
+        fare = self._needed(row, "price", self._price["transport"])
+        if mode and (problem := own_headers.vet_fare(sheet, mode in ("self-driving", "taxi"))):
+            self.problems.append(str(row.fault("price", problem)))
         if start and start == end:
             self.problems.append(str(row.fault("to", "a journey must lead to another city")))
         if mode in ("self-driving", "taxi"):
@@ -162,9 +163,12 @@ class OwnCatalogue:
             if unused := [
                 column
                 for column in ("date", "weekdays", "departs")
-                if row.text(column).casefold() not in (*UNKNOWN, "daily")
+                if row.text(column).casefold() not in (*cells.UNKNOWN, "daily")
             ]:
                 self.problems.append(str(row.fault(unused[0], "a road is open at any time, so leave this empty")))
+            if self._listed.setdefault((mode, start, end), []):
+                self.problems.append(str(row.fault("mode", "an earlier row has this road too; keep one of them")))
+            self._listed[mode, start, end].append(None)
             return [Road(start, end, km, minutes, *((fare, None) if mode == "self-driving" else (None, fare)))]
         departs, arrives = self._needed(row, "departs", cells.clock), self._needed(row, "arrives", form.arrival)
         minutes = self._given(row, "duration", form.duration(sheet))
@@ -182,7 +186,12 @@ class OwnCatalogue:
             "weekdays": tuple(range(7)) if weekdays is None else weekdays,
             "extras": self._extra_cells("transport", row),
         }
-        return [Service(mode, number, start, end, departs, arrives, minutes or arrives - departs, fare, **runs)]
+        service = Service(mode, number, start, end, departs, arrives, minutes or arrives - departs, fare, **runs)
+        # Such as two classes of one train, which a written plan must tell apart.
+        namesakes = self._listed.setdefault((mode, number, start, end, departs), [])
+        earlier = sum(service.shares_a_day(one) for one in namesakes if one)
+        namesakes.append(service)
+        return [service._replace(number=f"{number} ({len(namesakes)})") if earlier else service]
 
     def _city_cells(self) -> Iterator[tuple[str, Record, str]]:
         for kind, sheet in self._sheets.items():
@@ -190,7 +199,7 @@ class OwnCatalogue:
                 (kind, row, column)
                 for row in sheet.records
                 for column in CITY_COLUMNS
-                if row.text(column).casefold() not in UNKNOWN
+                if not cells.is_unknown(row.text(column))
             )
 
     def _city_spellings(self) -> dict[str, str]:
@@ -228,14 +237,16 @@ class OwnCatalogue:
     def _currency(self) -> str:
         named: dict[str, InputError] = {}
         for sheet in (sheet for sheet in self._sheets.values() if "price" in sheet.positions):
-            header = sheet.header[sheet.positions["price"]]
+            header = sheet.heading("price")
             for row in sheet.records:
                 for column, text in (
                     ("price", header),
                     ("price", row.text("price")),
                     ("currency", row.text("currency").upper()),
                 ):
-                    if (currency := form.currency(text)) and currency not in named:
+                    if (
+                        currency := currencies.named_in(f"({text})" if column == "currency" else text)
+                    ) and currency not in named:
                         named[currency] = row.fault(
                             column, f"it is in {currency}, but other prices are in {next(iter(named), '')}"
                         )
@@ -248,43 +259,32 @@ class OwnCatalogue:
         self.problems += [str(error) for error in list(named.values())[1:]]
         return next(iter(named), "")
 
-    def _rating_scale(self, sheet: Sheet) -> int:
-        return (
-            10 if any(re.match(r"(?:10|[6-9]|5[.,]\d*[1-9])|.*/ ?10", text) for text in sheet.column("rating")) else 5
-        )
-
-    def _extra_columns(self, sheet: Sheet) -> dict[str, Callable[[str], Any]]:
+    def _extra_columns(self, kind: str, sheet: Sheet) -> dict[str, Callable[[str], Any]]:
         """Each further column under a name that rules can use, with the parser that fits all of its cells."""
         extras = {}
         for position, header in enumerate(sheet.header):
-            if position not in sheet.positions.values() and (name := cells.folded(header).replace(" ", "_")):
-                name = f"own_{name}" if name in form.RESERVED or name in sheet.positions else name
+            name = cells.folded(header).removesuffix(f" {headers.OWN}").replace(" ", "_")
+            if name and position not in sheet.positions.values():
+                name = (
+                    f"own_{name}"
+                    if name in form.RESERVED or name in form.TABLES[kind].names or name in sheet.positions
+                    else name
+                )
                 sheet.positions[name] = position
-                extras[name] = form.parser_for(
-                    [text for text in sheet.column(name) if text.casefold() not in UNKNOWN], sheet
-                )
-                self.warnings.append(
-                    f"{sheet.source}: column {header!r} is not one that Planloom reads; "
-                    f"your own rules can use it as {name!r}."
-                )
+                extras[name] = form.parser_for(name, sheet)
+                self.notes.append(f"{sheet.source}: column {header!r} is read only by your own rules, as {name!r}.")
+                self._unread += [] if headers.parsed(header).is_own else [f"{header.strip()!r} of {kind}"]
         return extras
 
     def _extra_cells(self, kind: str, row: Record) -> dict[str, Any]:
         return {name: self._given(row, name, parse) for name, parse in self._extras[kind].items()}
 
-    def _warn_of_gaps(self, catalogue: Catalogue, linked: set[str]) -> None:
+    def _note_gaps(self, catalogue: Catalogue, linked: set[str]) -> None:
         for city in sorted({*catalogue.stays, *catalogue.restaurants, *catalogue.sights}):
             lacks = [f"{kind}s" for kind in ("stay", "restaurant", "sight") if city not in catalogue.places(kind)] + [
                 "transport"
             ] * (city not in linked)
-            self.warnings += [f"{city} has no {' and no '.join(lacks)}."] if lacks else []
-            for kind in ("stay", "restaurant", "sight"):
-                names = Counter(place.name for place in catalogue.places(kind).get(city, ()))
-                self.warnings += [
-                    f"{name}, {city} is listed {count} times; only the first counts."
-                    for name, count in names.items()
-                    if count > 1
-                ]
+            self.notes += [f"{city} has no {' and no '.join(lacks)}."] if lacks else []
 
 
 def _both_ways(roads: list[Road]) -> list[Road]:

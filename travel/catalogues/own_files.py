@@ -1,34 +1,35 @@
 """Find the tables of a user's catalogue in a folder of CSV files, or among a workbook's sheets."""
 
-import datetime as dt
-import warnings as python_warnings
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
-from zipfile import BadZipFile, ZipFile
 
 from rapidfuzz import fuzz, process
 
 from .. import cells
 from ..errors import InputError
-from ..tabular import Columns, Sheet, parse_csv, read_text
+from ..headers import Columns
+from ..tabular import Sheet, parse_csv, read_text
+from ..workbooks import LARGEST, read_workbook
 from .own_format import TABLE_NAMES, TABLES
 
-LARGEST = 100 * 2**20  # bytes of a CSV file, or of a workbook once unpacked
-MOST_COLUMNS = 200
 OPTIONAL = ("cities", "transport")
+KIND_NAMED = {name: kind for kind, names in TABLE_NAMES.items() for name in cells.listed(names)}
 
 Source = tuple[str, str, Callable[[Columns], Sheet]]
 """A table's name, where it is, and how to read it."""
 
 
-def find_sheets(path: Path, problems: list[str], warnings: list[str]) -> dict[str, Sheet]:
-    known = {name: kind for kind, names in TABLE_NAMES.items() for name in cells.listed(names)}
+def find_sheets(path: Path, problems: list[str], notes: list[str]) -> dict[str, Sheet]:
     sheets, seen = dict[str, Sheet](), dict[str, str]()
     for name, where, read in _sources(path):
-        if not (near := process.extractOne(cells.folded(name), list(known), scorer=fuzz.ratio, score_cutoff=80)):
-            warnings.append(f"{where} is not read; the tables are named {', '.join(TABLES)}.")
-        elif (kind := known[near[0]]) in seen:
+        if not (kind := _kind_named(name)):
+            unread = f"{where} is not read; the tables are named {', '.join(TABLES)}."
+            if _holds_offers(read):
+                problems.append(f"{unread} Put its rows in one of those, or move it elsewhere.")
+            else:
+                notes.append(unread)
+        elif kind in seen:
             problems.append(f"{seen[kind]} and {where} are both {kind}; put their rows in one table.")
         else:
             seen[kind] = where
@@ -41,61 +42,42 @@ def find_sheets(path: Path, problems: list[str], warnings: list[str]) -> dict[st
     return {kind: sheets[kind] for kind in TABLES if kind in sheets}
 
 
-def _sources(path: Path) -> Iterator[Source]:
+def files_read(path: Path) -> list[Path]:
+    """The files on which the catalogue at `path` depends."""
+    return [file for file in _files(path) if file.suffix.lower() == ".xlsx" or _kind_named(file.stem)]
+
+
+def _kind_named(name: str) -> str | None:
+    near = process.extractOne(cells.folded(name), list(KIND_NAMED), scorer=fuzz.ratio, score_cutoff=80)
+    return near and KIND_NAMED[near[0]]
+
+
+def _holds_offers(read: Callable[[Columns], Sheet]) -> bool:
+    """Whether a table has the columns of places or of journeys, so that a plan without it could be wrong."""
+    for kind in ("sights", "transport"):
+        with suppress(InputError):
+            return bool(read(TABLES[kind]).records)
+    return False
+
+
+def _files(path: Path) -> list[Path]:
     if path.is_file():
-        yield from _workbook(path)
-        return
+        return [path]
     files = sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith((".", "~$")))
-    tables = [file for file in files if file.suffix.lower() in (".csv", ".tsv", ".txt")]
-    for file in tables:
-        yield (
-            file.stem,
-            str(file),
-            lambda columns, file=file: parse_csv(read_text(file, LARGEST), str(file), columns, ragged=True),
-        )
     workbooks = [file for file in files if file.suffix.lower() == ".xlsx"]
-    yield from _workbook(workbooks[0]) if len(workbooks) == 1 and not tables else ()
+    tables = [file for file in files if file.suffix.lower() in (".csv", ".tsv", ".txt")]
+    return tables if any(_kind_named(file.stem) for file in tables) or len(workbooks) != 1 else workbooks
 
 
-def _workbook(path: Path) -> Iterator[Source]:
-    from openpyxl import load_workbook
-
-    try:
-        with ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > LARGEST:
-                raise InputError(f"{path} is over the limit of {LARGEST // 2**20} MB once unpacked.")
-        with python_warnings.catch_warnings(action="ignore"), path.open("rb") as file:
-            book = load_workbook(file, read_only=True, data_only=True)
-            tables = {}
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
-                tables[sheet.title] = [
-                    [_text(cell) for cell in row[:MOST_COLUMNS]] for row in sheet.iter_rows(values_only=True)
-                ]
-    except InputError:
-        raise
-    except (BadZipFile, KeyError, ValueError, SyntaxError, TypeError):
-        raise InputError(
-            f"{path} is not an .xlsx workbook. A catalogue is one of those, or a folder of CSV files."
-        ) from None
-    for title, rows in tables.items():
-        where = f"{path}, sheet {title!r}"
-        yield title, where, lambda columns, where=where, rows=rows: Sheet(where, rows, columns, ragged=True)
-
-
-def _text(cell: Any) -> str:
-    match cell:
-        case None:
-            return ""
-        case dt.datetime():
-            return cell.strftime(
-                "%H:%M" if cell.year <= 1900 else "%Y-%m-%d" if cell.time() == dt.time() else "%Y-%m-%d %H:%M"
+def _sources(path: Path) -> Iterator[Source]:
+    for file in _files(path):
+        if file != path and file.suffix.lower() != ".xlsx":
+            yield (
+                file.stem,
+                str(file),
+                lambda columns, file=file: parse_csv(read_text(file, LARGEST), str(file), columns, ragged=True),
             )
-        case dt.timedelta():
-            return "{}:{:02}".format(*divmod(round(cell.total_seconds() / 60), 60))
-        case dt.time():
-            return cell.strftime("%H:%M")
-        case float():
-            return f"{cell:.6f}".removesuffix(".000000")  # Six decimals cannot be taken for thousands.
-        case _:
-            return str(cell)
+            continue
+        for title, rows in read_workbook(file).items():
+            where = f"{file}, sheet {title!r}"
+            yield title, where, lambda columns, where=where, rows=rows: Sheet(where, rows, columns, ragged=True)

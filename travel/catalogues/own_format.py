@@ -7,16 +7,29 @@ from typing import Any
 
 from ...constraints import scaled
 from .. import cells
-from ..errors import InputError
-from ..phrases import SYMBOLS
-from ..tabular import Columns, Sheet
+from ..headers import Columns
+from ..tabular import Sheet
 from .records import ENTIRE, PRIVATE, SHARED
+
+
+def _words(naming: str, beside: str) -> tuple[frozenset[str], frozenset[str]]:
+    return frozenset(naming.split()), frozenset(beside.split())
+
+
+WORDS = {
+    "price": _words("price prices cost costs fee fare admission entrance entry", "ticket average avg typical nightly"),
+    "closed": _words("closed closing closure closures shut", "day days weekday weekdays weekly when"),
+    "weekdays": _words("days weekdays runs running operates operating", "day week service operation"),
+    "minimum nights": _words("min minimum", "nights night stay length"),
+    "sleeps": _words("sleeps occupancy guests people persons capacity", "max maximum"),
+}
 
 
 def _columns(required: str, **aliases: str) -> Columns:
     return Columns(
         {name.strip("_").replace("_", " "): tuple(cells.listed(others)) for name, others in aliases.items()},
         required.split(),
+        {name: words for name, words in WORDS.items() if name.replace(" ", "_") in aliases},
     )
 
 
@@ -107,13 +120,6 @@ REFUSED = (
     r"\b(?:no(?! (?:extra|additional|charge|fee|cost|problem))|non|not|forbidden|prohibited|banned|only"
     r"|(?:pet|dog|animal|smoke|party|child|kid) free)\b"
 )
-# What each table's price is for, and the words of a header that say otherwise.
-PRICED_FOR = {
-    "stays": ("one night of one booking", "(?:per|a) (?:person|head|guest|week|month|stay)|pp|pppn|weekly|monthly"),
-    "restaurants": ("one person", "(?:per|for) (?:two|2|couple|group|table|family)"),
-    "sights": ("one person", "(?:per|for) (?:two|2|couple|group|family)"),
-    "transport": ("one direction", "return|round trip|per (?:km|mile|hour|day)"),
-}
 KM_A_MILE = 1.609344
 YES_AND_NO = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 
@@ -163,24 +169,33 @@ def degrees(limit: int) -> Callable[[str], float]:
     return parse
 
 
-def _header(sheet: Sheet, column: str) -> str:
-    return sheet.header[sheet.positions[column]] if column in sheet.positions else ""
-
-
-def vet_price(kind: str, sheet: Sheet) -> None:
-    header = _header(sheet, "price")
-    if header and re.search(rf"\b(?:{PRICED_FOR[kind][1]})\b", cells.folded(header.replace("/", " per "))):
-        raise InputError(f"{sheet.source}, column {header!r}: give the price of {PRICED_FOR[kind][0]}.")
-
-
 def distance(sheet: Sheet) -> Callable[[str], float]:
-    in_miles = re.search(r"\bmi(?:les)?\b", _header(sheet, "km").lower())
-    return lambda text: sheet.number(text) * (KM_A_MILE if in_miles else 1)
+    in_miles = re.search(r"\bmi(?:les)?\b", cells.folded(sheet.heading("km")))
+    return lambda text: sheet.number("km")(text) * (KM_A_MILE if in_miles and "km" not in text.lower() else 1)
+
+
+def rating(sheet: Sheet) -> Callable[[str], float | None]:
+    """A cell may give its own scale. The others have the header's, or 10 if they are all above 5."""
+    stated = re.search(r"\b(5|10)\b", sheet.unit("rating"))
+    bare = (re.fullmatch(r"\d+(?:[.,]\d+)?", text) for text in sheet.column("rating"))
+    above_five = {value > 5 for match in bare if match and (value := float(match[0].replace(",", ".")))}
+
+    def parse(text: str) -> float | None:
+        own = re.search(r"(?:/|out of) ?(5|10)\b", text)
+        value = sheet.number("rating")(re.split(r"/|\*|★| star| out of", text)[0].strip())
+        if not (scale := own or stated) and 5 < value <= 10 and len(above_five) > 1:
+            raise ValueError(f"{text!r} is above 5 and others are not; write {text}/10, or `rating (of 10)` above")
+        out_of = int(scale[1]) if scale else 10 if value > 5 else 5
+        if not 0 <= value <= out_of:
+            raise ValueError(f"{text!r} is not a rating out of {scale[1] if scale else '5 or 10'}")
+        return value * 5 / out_of or None
+
+    return parse
 
 
 def duration(sheet: Sheet) -> Callable[[str], int]:
     """A bare number is read only where the header gives its unit."""
-    header = _header(sheet, "duration").lower()
+    header = sheet.heading("duration").lower()
     unit = "min" if "min" in header else "h" if re.search(r"hour|\bh\b|hrs", header) else ""
     return lambda text: cells.duration(text + unit if re.fullmatch(r"[\d.,]+", text) else text)
 
@@ -191,26 +206,13 @@ def arrival(text: str) -> int:
     return cells.clock(time.strip(" (")) + cells.DAY * (cells.whole(later.strip(" )d")) if later else 0)
 
 
-def currency(text: str) -> str | None:
-    """The currency's code, or a sign that several share."""
-    if sign := re.search("[$¥]", text):
-        return sign[0] if not (code := re.search(r"\b[A-Z]{3}\b", text)) else code[0]
-    codes = (
-        code for code, symbol in SYMBOLS.items() if symbol in text or re.search(rf"(?i)(?<![a-z]){code}(?![a-z])", text)
-    )
-    match = re.search(r"(?:^|[\d(] ?)([A-Z]{3})(?: ?\d|\)|$)", text)
-    return next(
-        codes,
-        "EUR" if re.search(r"(?i)\beuros?\b", text) else match[1] if match and match[1] not in ("NAN", "TBD") else None,
-    )
-
-
-def parser_for(texts: list[str], sheet: Sheet) -> Callable[[str], Any]:
+def parser_for(column: str, sheet: Sheet) -> Callable[[str], Any]:
     """Yes and no become true and false; numbers with fractions are held in hundredths; the rest stays text."""
+    texts, number = [text for text in sheet.column(column) if not cells.is_unknown(text)], sheet.number(column)
     if all(text.casefold() in YES_AND_NO for text in texts):
         return lambda text: YES_AND_NO[text.casefold()]
     with suppress(ValueError):
         if all(re.fullmatch(r"-?[\d.,]{1,12}", text) for text in texts):
-            scale = 1 if all(sheet.number(text).is_integer() for text in texts) else 100
-            return lambda text: scaled(sheet.number(text), scale)
+            scale = 1 if all(number(text).is_integer() for text in texts) else 100
+            return lambda text: scaled(number(text), scale)
     return str

@@ -27,6 +27,7 @@ class Stay(NamedTuple):
     extras: Mapping[str, Any] = NO_EXTRAS
     tags: tuple[str, ...] = ()
     beds: int | None = None
+    namesake: int = 1
 
 
 class Restaurant(NamedTuple):
@@ -37,6 +38,7 @@ class Restaurant(NamedTuple):
     rating: float | None
     description: str = ""
     extras: Mapping[str, Any] = NO_EXTRAS
+    namesake: int = 1
 
 
 class Sight(NamedTuple):
@@ -51,9 +53,15 @@ class Sight(NamedTuple):
     description: str = ""
     extras: Mapping[str, Any] = NO_EXTRAS
     tags: tuple[str, ...] = ()
+    namesake: int = 1
 
 
 Place = Stay | Restaurant | Sight
+
+
+def label(place: Place) -> str:
+    """What tells a place from the others of its kind and city. `namesake` counts those that share its name."""
+    return place.name if place.namesake == 1 else f"{place.name} ({place.namesake})"
 
 
 class Service(NamedTuple):
@@ -73,6 +81,11 @@ class Service(NamedTuple):
     date: dt.date | None = None
     weekdays: tuple[int, ...] = tuple(range(7))
     extras: Mapping[str, Any] = NO_EXTRAS
+
+    def shares_a_day(self, other: Service) -> bool:
+        if date := self.date or other.date:
+            return self.runs_on(date) and other.runs_on(date)
+        return not set(self.weekdays).isdisjoint(other.weekdays)
 
     def runs_on(self, date: dt.date) -> bool:
         return self.date == date if self.date else date.weekday() in self.weekdays

@@ -7,7 +7,8 @@ from typing import Any
 
 from ..cells import listed, literal
 from ..errors import InputError
-from ..tabular import Columns, Sheet
+from ..headers import Columns
+from ..tabular import Sheet
 from . import travelplanner as tables
 from .catalogue import Catalogue
 from .timetable import ListedTimetable

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from .. import cells
 from ..errors import InputError
-from ..tabular import Columns, Record, Sheet, read_csv, read_text
+from ..headers import Columns
+from ..tabular import Record, Sheet, read_csv, read_text
 from .catalogue import Catalogue
 from .parsed import Tables, kept_on_disk
 from .records import ENTIRE, PRIVATE, SHARED, Restaurant, Road, Service, Sight, Stay, local_arrival
@@ -98,7 +99,7 @@ def catalogue(name: str, tables: Tables, timetable: Timetable, regions: Mapping[
     )
 
 
-def _each(sheets: Iterable[Sheet], parse: Callable[[Record], Parsed]) -> Iterator[Parsed]:
+def _each[Parsed](sheets: Iterable[Sheet], parse: Callable[[Record], Parsed]) -> Iterator[Parsed]:
     """A row with an empty cell is outside the benchmark's sandbox."""
     for sheet in sheets:
         positions = list(sheet.positions.values())
@@ -113,22 +114,28 @@ def _stay(row: Record) -> Stay:
     return Stay(
         row.text("NAME"),
         row.text("city"),
-        row.required("price", row.sheet.money),
+        row.required("price", row.sheet.money("price")),
         next((known for known in (ENTIRE, PRIVATE, SHARED) if known.casefold() == room_type.casefold()), room_type),
         tuple(rule.strip().removeprefix("no ") for rule in row.text("house_rules").lower().split("&")),
-        row.required("minimum nights", row.sheet.whole),
-        max(row.required("maximum occupancy", row.sheet.whole), 1),
-        row.required("review rate number", row.sheet.number),
+        row.required("minimum nights", row.sheet.whole("minimum nights")),
+        max(row.required("maximum occupancy", row.sheet.whole("maximum occupancy")), 1),
+        row.required("review rate number", row.sheet.number("review rate number")),
     )
 
 
 def _restaurant(row: Record) -> Restaurant:
-    price, rating = row.required("Average Cost", row.sheet.money), row.required("Aggregate Rating", row.sheet.number)
+    price, rating = (
+        row.required("Average Cost", row.sheet.money("Average Cost")),
+        row.required("Aggregate Rating", row.sheet.number("Aggregate Rating")),
+    )
     return Restaurant(row.text("Name"), row.text("City"), price, cells.listed(row.text("Cuisines")), rating or None)
 
 
 def _sight(row: Record) -> Sight:
-    position = row.required("Latitude", row.sheet.number), row.required("Longitude", row.sheet.number)
+    position = (
+        row.required("Latitude", row.sheet.number("Latitude")),
+        row.required("Longitude", row.sheet.number("Longitude")),
+    )
     return Sight(row.text("Name"), row.text("City"), position)
 
 
@@ -145,7 +152,7 @@ def flights(sheets: Iterable[Sheet]) -> Iterator[Service]:
                 departs,
                 local_arrival(departs, row.required("ArrTime", cells.clock), minutes),
                 minutes,
-                row.required("Price", sheet.money),
+                row.required("Price", sheet.money("Price")),
                 row.required("FlightDate", date),
             )
 

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..catalogues import Catalogue, load_catalogue, read_reference
-from ..cells import literal
+from ..cells import folded, literal
 from ..errors import InputError
 from ..phrases import one_line
-from ..queries import index_of, json_rows, read_queries, warn_of_unread_columns
+from ..queries import Query, index_of, json_rows, read_queries, warn_of_unread_columns
 from ..request import Request
 from ..tabular import read_text
+from ..trip import version_fault
 from .official import Official
 from .report import Judge, Report, unusable
 from .strict import Strict
@@ -79,18 +80,20 @@ def check(
             raise InputError(query.fault)
         information = data is None and query.row.get("reference_information")
         checker = Checker(read_reference(information), rules) if information else shared
-        if query.is_structured:
-            return checker, query.request
-        from ..reading import read
+        if query.is_whole and (rules == "official" or not query.text):  # The benchmark's evaluator reads no text.
+            return checker, query.request_in(checker.catalogue.currency)
+        from ..query_reading import read_query
 
-        reading = read(query.text, checker.catalogue, query.fields)
+        reading = read_query(query, checker.catalogue)
         if reading.not_enforced:
             log.warning("%s", one_line(f"{idx}: not checked: {'; '.join(reading.not_enforced)}"))
         return checker, reading.request
 
-    reports = []
+    reports, idx_of = [], {folded(query.text): query.idx for query in reversed(rows) if query.text}
     for position, (line, fault) in enumerate(json_rows(text), 1):
+        fault = fault or (version_fault(line) and f"the line {version_fault(line)}")
         idx, request, plan = index_of(line, position), None, line.get("plan") if isinstance(line, dict) else line
+        _vet_join(line, idx, by_idx.get(idx), idx_of)
         try:
             checker, request = prepared(idx)
             report = unusable(idx, request, fault, delivered=False) if fault else checker.check(request, plan, idx)
@@ -100,3 +103,17 @@ def check(
     if not reports:
         raise InputError(f"{plans} has no plans.")
     return reports
+
+
+def _vet_join(line: Any, idx: int | str, query: Query | None, idx_of: dict[str, int | str]) -> None:
+    """A plan that carries its query's text shows whether `idx` joins it to the right one."""
+    text = folded(line["query"]) if isinstance(line, dict) and isinstance(line.get("query"), str) else ""
+    if not text or (query and folded(query.text) in (text, "")):
+        return
+    if text in idx_of:
+        raise InputError(
+            f"The plan with idx {idx} has the text of query {idx_of[text]}, so the two files count differently. "
+            "A row without idx has its position, from 1."
+        )
+    if query and not text.startswith(folded(query.text)):  # A revised trip adds sentences.
+        log.warning("%s: the plan's query text differs from that of query %s, against which it is checked.", idx, idx)

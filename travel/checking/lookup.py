@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from ..catalogues import Catalogue
+from ..catalogues.records import label
 from ..cells import folded
 
 # What models add after a name: "(Texas)", "; Cost: 14", ", Price: $67".
@@ -28,8 +29,8 @@ class Lookup:
         self._after_comma = lru_cache(2**14)(self._city_and_remarks)
 
     def _index(self, kind: str, city: str) -> dict[str, Any]:
-        """Of rows with one name, the first counts."""
-        return {place.name: place for place in reversed(self._catalogue.places(kind).get(city, ()))}
+        places = self._catalogue.places(kind).get(city, ())
+        return {label(one): one for one in places if one.namesake == 1 or not self._catalogue.matched_loosely}
 
     def _folded_index(self, kind: str, city: str) -> dict[str, Any]:
         return {f" {folded(name)} ": place for name, place in self._by_name(kind, city).items()}

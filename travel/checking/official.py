@@ -63,7 +63,7 @@ class _Filled(NamedTuple):
     bed: str
 
     @classmethod
-    def of(cls, number: int, day: Day) -> "_Filled":
+    def of(cls, number: int, day: Day) -> _Filled:
         get = day.get
         transport, attraction, bed = (
             "" if not cell or cell == "-" else cell

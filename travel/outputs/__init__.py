@@ -8,6 +8,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..files import replacing
 from ..trip import Trip
+from .ownership import is_replaceable, sealed
 
 FORMS = {
     ".json": "",
@@ -32,12 +33,14 @@ def writer_for(path: Path) -> Callable[[Sequence[Trip]], str]:
         raise InputError(f"Cannot tell what to write to {path}; end it in one of {', '.join(FORMS)}.")
     if not path.parent.is_dir() or path.is_dir():
         raise InputError(f"Cannot write {path}: {'it is a folder' if path.is_dir() else 'its folder does not exist'}.")
+    if not is_replaceable(path):
+        raise InputError(f"{path} is not a plan as Planloom wrote it, so it is kept. Give another name, or delete it.")
     module = FORMS[path.suffix.lower()]
     return import_module(f".{module}", __name__).render if module else as_json
 
 
 def save(trips: Sequence[Trip], path: Path) -> None:
     """Write the file whole or not at all."""
-    content = writer_for(path)(trips).encode(errors="replace")
+    content = sealed(writer_for(path)(trips).encode(errors="replace"), path)
     with replacing(path.resolve()) as unfinished:
         unfinished.write_bytes(content)

@@ -295,7 +295,7 @@ def _resolved(text: Text, one: _Date, first: dt.date | None, later: list[_Date],
             is_nearer = not first and calendar.known_start and since - sooner < date - since and sooner.day == one.day
             return sooner if is_nearer else date
         date = _in_a_year(text, one, first, later, calendar)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise UnclearRequest(f"“{words}” is not a date on the calendar.", "date") from None
     if one.day and one.weekday is not None and date.weekday() != one.weekday:
         raise UnclearRequest(
