@@ -6,14 +6,14 @@ from random import Random
 from planloom.constraints import Assignment, Violation
 from planloom.encoders import Status, check
 from planloom.engine import PUBLISHED, Feedback, Question, Result, Settings, Slot, Task
-from planloom.engine.agents import Agent
-from planloom.engine.coordinator import choose_skeleton
-from planloom.engine.outlines import starting_points
-from planloom.engine.questions import Answer
-from planloom.engine.ranking import Ranking, spent, upper_limits
-from planloom.engine.tasks import split
-from planloom.engine.team import Team
-from planloom.engine.wording import answer_line, ask
+from planloom.engine.agents.agent import Agent
+from planloom.engine.agents.coordinator import choose_skeleton
+from planloom.engine.agents.outlines import starting_points
+from planloom.engine.agents.questions import Answer
+from planloom.engine.agents.tasks import split
+from planloom.engine.agents.team import Team
+from planloom.engine.agents.wording import answer_line, ask
+from planloom.engine.search.ranking import Ranking, spent, upper_limits
 from planloom.llm import LanguageModel, Message, WritingModel
 from planloom.travel import Catalogue, Request, Trip
 from planloom.travel.answers import with_broken_plan

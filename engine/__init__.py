@@ -1,19 +1,19 @@
 """Planners, proposers and explanations, for any problem of picking rows under rules."""
 
 from ..encoders import Status
+from .agents.menus import Slot
+from .agents.monitor import Monitor
+from .agents.proposers import HeuristicProposer, ModelProposer, RandomProposer
+from .agents.questions import Answer, Feedback, Proposer, Question
+from .agents.tasks import Part, Task
+from .agents.wording import PlainWording, Wording
 from .api import Explanation, check, explain, solutions, solve
-from .conflicts import minimal_conflict, smallest_relaxations
-from .menus import Slot
-from .monitor import Monitor
 from .planners import PLANNERS, PlannerName, run_planner
-from .proposers import HeuristicProposer, ModelProposer, RandomProposer
-from .questions import Answer, Feedback, Proposer, Question
 from .result import Event, Result, Share
-from .revision import closest
+from .search.conflicts import minimal_conflict, smallest_relaxations
+from .search.revision import closest
+from .search.skeletons import SearchLimit, Skeleton
 from .settings import PUBLISHED, Method, Settings
-from .skeletons import SearchLimit, Skeleton
-from .tasks import Part, Task
-from .wording import PlainWording, Wording
 
 __all__ = [
     "PLANNERS",

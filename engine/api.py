@@ -9,11 +9,11 @@ from threading import Event
 from .. import encoders
 from ..constraints import Assignment, Domains, Problem, ProblemError, Verdict
 from ..encoders import Limit, SolverName, Status
-from .conflicts import as_question, least_total, minimal_conflict, smallest_relaxations
+from .agents.questions import Proposer
 from .planners import PlannerName, run_planner
-from .questions import Proposer
-from .ranking import upper_limits
 from .result import Result
+from .search.conflicts import as_question, least_total, minimal_conflict, smallest_relaxations
+from .search.ranking import upper_limits
 from .settings import Settings
 
 MOST_FIXES = 6

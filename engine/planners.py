@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from typing import Literal, get_args
 
 from ..constraints import Problem, ProblemError
-from .dppm import plan_dppm
-from .exact import plan_exact
-from .himap import plan_himap
-from .proposers import HeuristicProposer
-from .questions import Proposer
+from .agents.dppm import plan_dppm
+from .agents.himap import plan_himap
+from .agents.proposers import HeuristicProposer
+from .agents.questions import Proposer
 from .result import Result
+from .search.exact import plan_exact
+from .search.skeletons import Skeleton
 from .settings import Settings
-from .skeletons import Skeleton
 
 PlannerName = Literal["dppm", "himap", "exact"]
 PLANNERS: tuple[PlannerName, ...] = get_args(PlannerName)

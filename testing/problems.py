@@ -28,7 +28,7 @@ from ..constraints import (
     Test,
 )
 from ..encoders import is_valid, solve_problem
-from ..engine.ranking import Ranking
+from ..engine.search.ranking import Ranking
 from .negation import ways_to_break
 
 LETTERS, NUMBERS = st.sampled_from("abc"), st.integers(-2, 4)

@@ -27,8 +27,8 @@ from planloom.constraints import (
 )
 from planloom.encoders import loss
 from planloom.engine import RandomProposer, Settings, Skeleton, check, explain, run_planner, solutions, solve
-from planloom.engine.merge import Merge
-from planloom.engine.revision import nearest
+from planloom.engine.agents.merge import Merge
+from planloom.engine.search.revision import nearest
 from planloom.testing import problems
 
 

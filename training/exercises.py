@@ -12,8 +12,8 @@ from typing import Any
 from ..constraints import Linear, Row, Rule, Term, total
 from ..encoders import check
 from ..engine import PUBLISHED, Answer, Method, Question, Slot, Task, Wording
-from ..engine.ranking import spent
-from ..engine.wording import ask
+from ..engine.agents.wording import ask
+from ..engine.search.ranking import spent
 from ..llm import Ask, Message
 from ..travel import Catalogue, InputError, Planner, Request, load_catalogue
 from ..travel.catalogues import read_reference

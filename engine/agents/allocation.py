@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from math import inf
 
-from ..constraints import Assignment, Linear, Objective, Problem, Rule
-from .exact import solve_within
-from .ranking import Ranking, spent, upper_limits
-from .settings import Settings
-from .shortlist import shortlist
+from ...constraints import Assignment, Linear, Objective, Problem, Rule
+from ..search.exact import solve_within
+from ..search.ranking import Ranking, spent, upper_limits
+from ..search.shortlist import shortlist
+from ..settings import Settings
 from .tasks import Divide, Task
 
 

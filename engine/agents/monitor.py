@@ -3,8 +3,8 @@
 from threading import RLock
 from types import MappingProxyType
 
-from ..constraints import Assignment, Problem, ProblemError, Violation
-from ..encoders import check
+from ...constraints import Assignment, Problem, ProblemError, Violation
+from ...encoders import check
 
 
 class Monitor:

@@ -6,8 +6,8 @@ from math import inf
 from operator import itemgetter
 from typing import Any
 
-from ..constraints import Assignment, Constraint, Cover, Filter, Linear, Preference, Problem, Term, names_in
-from ..encoders import breaches
+from ...constraints import Assignment, Constraint, Cover, Filter, Linear, Preference, Problem, Term, names_in
+from ...encoders import breaches
 
 TIE_BREAK = 1e-6
 

@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
-from ..constraints import Row
-from ..llm import Ask, Message, Prompt
+from ...constraints import Row
+from ...llm import Ask, Message, Prompt
 from .menus import Slot
 from .questions import Answer, Feedback, Question
 from .tasks import Task

@@ -8,11 +8,11 @@ from itertools import filterfalse
 from operator import itemgetter
 from typing import Any
 
-from ..constraints import Assignment, Constraint, Linear, Row, Term, Violation, names_in
-from ..encoders import breaches, check
+from ...constraints import Assignment, Constraint, Linear, Row, Term, Violation, names_in
+from ...encoders import breaches, check
+from ..search.ranking import Ranking, is_total, spent
 from .menus import Slot
 from .questions import Answer, Feedback, Question, Work
-from .ranking import Ranking, is_total, spent
 from .tasks import REAL_CHOICE, Task
 
 

@@ -7,12 +7,12 @@ from math import prod
 from statistics import fmean
 from typing import Any
 
-from ..constraints import Cover, Problem, Relation, Row
-from ..encoders import Status, breaches
-from .exact import Candidate, search, solve_within
-from .result import Result
-from .settings import Settings
-from .skeletons import SearchLimit, Skeleton
+from ...constraints import Cover, Problem, Relation, Row
+from ...encoders import Status, breaches
+from ..result import Result
+from ..search.exact import Candidate, search, solve_within
+from ..search.skeletons import SearchLimit, Skeleton
+from ..settings import Settings
 
 FRAMES_OFFERED = 3
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from math import ceil, inf, isfinite
 
-from ..constraints import Assignment, Problem
-from ..encoders import Solution, Status, is_valid, loss
+from ...constraints import Assignment, Problem
+from ...encoders import Solution, Status, is_valid, loss
+from ..result import Event, Result
+from ..settings import Settings
 from .ranking import Ranking
-from .result import Event, Result
-from .settings import Settings
 from .shortlist import drafts_within_limits, shortlist
 from .skeletons import Skeleton, Walk
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ..constraints import Linear
-from .agents import Agent
-from .exact import Candidate
+from ...constraints import Linear
+from ..result import Event
+from ..search.exact import Candidate
+from .agent import Agent
 from .menus import Slot
-from .result import Event
 from .tasks import Part, Task
 from .team import Team
 from .tolerance import is_near

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import groupby
 
-from ..constraints import AllDifferent, Assignment, Cover, Linear, Problem, Row, RunLength
-from ..encoders import breaches
-from .ranking import Ranking, is_total, spent, upper_limits
+from ...constraints import AllDifferent, Assignment, Cover, Linear, Problem, Row, RunLength
+from ...encoders import breaches
+from ..search.ranking import Ranking, is_total, spent, upper_limits
 
 Run = tuple[str, ...]
 

@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from ..constraints import Linear, Objective, Problem
-from ..encoders import Status
-from .planners import run_planner
-from .settings import Settings
+from ...constraints import Linear, Objective, Problem
+from ...encoders import Status
+from ..planners import run_planner
+from ..settings import Settings
 
 MOST_SUBSETS = 200
 

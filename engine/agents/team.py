@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from random import Random
 
-from ..llm import NO_ANSWER
-from .agents import Agent
+from ...llm import NO_ANSWER
+from ..result import Event
+from ..search.ranking import Ranking
+from ..settings import Settings
+from .agent import Agent
 from .questions import Proposer, Work
-from .ranking import Ranking
-from .result import Event
-from .settings import Settings
 from .tasks import Task
 
 

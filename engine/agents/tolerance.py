@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..constraints import Assignment, Objective, Problem
-from ..encoders import is_valid, loss
-from .exact import Candidate
+from ...constraints import Assignment, Objective, Problem
+from ...encoders import is_valid, loss
+from ..search.exact import Candidate
 from .menus import runs_in
 
 

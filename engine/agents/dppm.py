@@ -3,20 +3,20 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..constraints import Problem
+from ...constraints import Problem
+from ..result import Event, Result
+from ..search.exact import Candidate
+from ..search.ranking import Ranking
+from ..search.skeletons import Skeleton
+from ..settings import Settings
+from .agent import Agent, picks_of
 from .agent_merge import merge_by_agents
-from .agents import Agent, picks_of
 from .allocation import each_the_whole, outlined_shares
 from .coordinator import choose_skeleton
-from .exact import Candidate
 from .merge import Merge
 from .outlines import starting_points
 from .questions import Proposer, Work
-from .ranking import Ranking
 from .repair import finish, no_worse, settle
-from .result import Event, Result
-from .settings import Settings
-from .skeletons import Skeleton
 from .tasks import Task, split, with_firm_preferences
 from .team import Team
 

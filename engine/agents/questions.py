@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from random import Random
 from typing import Any, NamedTuple, Protocol
 
-from ..constraints import Row, Violation
+from ...constraints import Row, Violation
 from .menus import Slot
 from .tasks import Task
 

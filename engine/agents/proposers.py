@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
-from ..llm import Ask, LanguageModel
+from ...llm import Ask, LanguageModel
 from .questions import Question
 from .wording import PlainWording, Wording, ask
 

@@ -4,19 +4,19 @@ from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
-from ..constraints import AllDifferent, Assignment, Linear, Violation
-from .agents import Agent, picks_of
+from ...constraints import AllDifferent, Assignment, Linear, Violation
+from ..result import Event, Result
+from ..search.exact import Candidate
+from ..search.ranking import Ranking, spent
+from ..search.skeletons import Skeleton
+from ..settings import Settings
+from .agent import Agent, picks_of
 from .allocation import allocate, outlined_shares, reallocate, wanted_reserves
 from .coordinator import choose_skeleton, weigh
-from .exact import Candidate
 from .monitor import Monitor
 from .outlines import starting_points
 from .questions import Proposer, Work
-from .ranking import Ranking, spent
 from .repair import finish, no_worse, settle
-from .result import Event, Result
-from .settings import Settings
-from .skeletons import Skeleton
 from .tasks import FIRM, Task, split, with_firm_preferences
 from .team import Team
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from math import inf, prod
 from typing import Any
 
-from ..constraints import Assignment, Problem, names_in
-from ..encoders import check, loss
-from .result import Event
-from .settings import Settings
+from ...constraints import Assignment, Problem, names_in
+from ...encoders import check, loss
+from ..result import Event
+from ..settings import Settings
 
 
 class Merge:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..constraints import Problem, Violation
-from ..encoders import check
-from .agents import Agent, picks_of
+from ...constraints import Problem, Violation
+from ...encoders import check
+from ..result import Event
+from .agent import Agent, picks_of
 from .questions import Work
-from .result import Event
 from .team import Team
 
 Combination = list[Agent]

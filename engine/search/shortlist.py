@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from ..constraints import Assignment, Cover, Linear, Problem, Relation
-from ..encoders import breaches, loss, pools
+from ...constraints import Assignment, Cover, Linear, Problem, Relation
+from ...encoders import breaches, loss, pools
 from .ranking import Ranking, upper_limits
 
 SPARES = 4

@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from ..constraints import Assignment, Cover, Linear, Problem, Rule, RunLength, Term, names_in
-from ..encoders import breaches
-from .exact import Candidate
+from ...constraints import Assignment, Cover, Linear, Problem, Rule, RunLength, Term, names_in
+from ...encoders import breaches
+from ..search.exact import Candidate
+from ..search.ranking import Ranking, spent, upper_limits
 from .menus import Menus, Slot, WholeMenus, runs_in
-from .ranking import Ranking, spent, upper_limits
 
 PAGE = 21  # slots
 FIRM = "firm preferences"

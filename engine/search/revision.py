@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from ..constraints import Assignment, Objective, Problem, RunLength
-from ..encoders import Solution, Status, check
+from ...constraints import Assignment, Objective, Problem, RunLength
+from ...encoders import Solution, Status, check
+from ..result import Event, Result
+from ..settings import Settings
 from .exact import Candidate, conclude
 from .ranking import Ranking
-from .result import Event, Result
-from .settings import Settings
 from .shortlist import drafts_within_limits, shortlist
 from .skeletons import Skeleton, Walk
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..constraints import Assignment, Problem
-from ..encoders import Status, check, is_valid, loss
-from .agents import Agent, credit
-from .exact import Candidate
-from .ranking import spent
-from .result import Event, Result, Share
-from .revision import nearest
+from ...constraints import Assignment, Problem
+from ...encoders import Status, check, is_valid, loss
+from ..result import Event, Result, Share
+from ..search.exact import Candidate
+from ..search.ranking import spent
+from ..search.revision import nearest
+from .agent import Agent, credit
 from .team import Team
 from .tolerance import within_tolerance
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from math import inf
 
-from ..constraints import Problem
-from .settings import Settings
+from ...constraints import Problem
+from ..settings import Settings
 
 
 @dataclass(frozen=True)

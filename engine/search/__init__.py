@@ -1,0 +1,1 @@
+"""Solving, revising and explaining, by the solvers and by local search."""
