@@ -64,4 +64,5 @@ def run() -> None:
             sys.stdout.close()
         sys.exit(BAD_INPUT)
     finally:
-        gc.freeze()  # Spares the last collection, at exit.
+        if "torch" not in sys.modules:  # Its libraries report whatever is left at exit as a leak.
+            gc.freeze()  # Spares the last collection.

@@ -8,10 +8,11 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from .. import engine
-from ..constraints import ProblemError
+from ..constraints import Problem, ProblemError
+from ..constraints.primitives import flattened
 from ..constraints.serialise import StoredProblem
 from ..encoders import SolverName, load_solver
-from ..encoders.size import encoded_size, flattened
+from ..encoders.size import encoded_size
 from ..travel import Checker, InputError, Planner, Request, Trip
 from ..travel.checking import RulesName
 from ..travel.reading.text import LONGEST_TEXT
@@ -124,7 +125,7 @@ class Service:
     def solve(self, call: SolveCall, cancel: Event) -> dict[str, Any]:
         """Solve any problem of picking rows under rules, given in the form that Problem.to_json writes."""
         with self._turn():
-            problem = call.problem.problem()
+            problem = Problem(*call.problem.parts())
             if (size := encoded_size(problem)) > LARGEST_PROBLEM:
                 raise ProblemError(f"problem: its size is {size:,}; this server's limit is {LARGEST_PROBLEM:,}.")
             proposer = engine.ModelProposer(self._model) if self._model else None

@@ -1,56 +1,80 @@
 """What a problem is: tables, choices, named rules and an objective. All of it is plain data."""
 
-from .objective import Objective, Preference
+from .objective import Objective, Preference, soft
 from .primitives import (
     AllDifferent,
     Constraint,
     Cover,
+    Either,
     Filled,
     Filter,
     Guard,
     Linear,
+    PerGroup,
     Relation,
     Rule,
     RunLength,
-    Term,
-    Test,
+    Window,
     names_in,
-    total,
 )
-from .problem import Assignment, Choice, Domains, Integer, Pick, Problem
+from .problem import Assignment, Domains, Pick, Problem
+from .shorthand import Grid, Quantities, before, last_end
 from .table import ProblemError, Row, Table, Value, scaled
+from .terms import Term, Test, negated, total
+from .time import Capacity, During, NoOverlap, Tour, Visit
+from .variables import Choice, Derived, Distinct, Integer, Maximum, Minimum, Product, Spread
 from .verdict import Breach, Outcome, Verdict, Violation
 
 __all__ = [
     "AllDifferent",
     "Assignment",
     "Breach",
+    "Capacity",
     "Choice",
     "Constraint",
     "Cover",
+    "Derived",
+    "Distinct",
     "Domains",
+    "During",
+    "Either",
     "Filled",
     "Filter",
+    "Grid",
     "Guard",
     "Integer",
     "Linear",
+    "Maximum",
+    "Minimum",
+    "NoOverlap",
     "Objective",
     "Outcome",
+    "PerGroup",
     "Pick",
     "Preference",
     "Problem",
     "ProblemError",
+    "Product",
+    "Quantities",
     "Relation",
     "Row",
     "Rule",
     "RunLength",
+    "Spread",
     "Table",
     "Term",
     "Test",
+    "Tour",
     "Value",
     "Verdict",
     "Violation",
+    "Visit",
+    "Window",
+    "before",
+    "last_end",
     "names_in",
+    "negated",
     "scaled",
+    "soft",
     "total",
 ]

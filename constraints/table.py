@@ -24,12 +24,19 @@ class ProblemError(ValueError):
 class Column(NamedTuple):
     kind: str | None  # "number", "text" or "set"; None if every cell is unknown.
     has_gaps: bool
-    largest: int
+    lowest: int
+    highest: int
     members: frozenset[str]  # The kinds of its cells or, if these are sets, of what they hold.
+
+    @property
+    def largest(self) -> int:
+        return max(-self.lowest, self.highest)
 
 
 def scaled(number: Real | float | Decimal | str, scale: int = 1) -> int:
     """`number` times `scale`, to the nearest whole number; `scaled("19.99", 100)` is exactly 1999."""
+    if type(number) is int and abs(number * scale) <= LARGEST:
+        return number * scale
     try:
         exact = Decimal(str(number)) * scale
         if abs(exact) <= LARGEST:
@@ -41,7 +48,11 @@ def scaled(number: Real | float | Decimal | str, scale: int = 1) -> int:
 
 @dataclass(frozen=True)
 class Table:
-    """Rows with the same columns. An unknown cell (None) passes no test and cannot be summed."""
+    """Rows with the same columns. An unknown cell (None) passes no test and cannot be summed.
+
+    >>> Table.from_records("dishes", [{"name": "soup", "price": 6.5}], scale={"price": 100}).rows
+    ({'name': 'soup', 'price': 650},)
+    """
 
     name: str
     rows: tuple[dict[str, Any], ...] = field(repr=False)
@@ -65,9 +76,15 @@ class Table:
             What an absent or None cell stands for, by column. Elsewhere it stays unknown.
         """
         records, scale, missing = _records(records), scale or {}, missing or {}
-        columns = list(dict.fromkeys(column for record in records for column in record))
+        if not all(issubclass(kind, Mapping) for kind in set(map(type, records))):
+            raise ProblemError(f"Table {name!r}: `records` takes mappings from columns to cells, or a data frame.")
+        columns = list(dict.fromkeys(chain.from_iterable(records)))
         if records and (unknown := (scale.keys() | missing.keys()) - set(columns)):
             raise ProblemError(f"Table {name!r} has no column {min(unknown)!r}; it has: {', '.join(columns)}.")
+        cells = list(chain.from_iterable([record.values() for record in records]))
+        is_plain = set(map(type, cells)) <= {int, str, bool} and len(cells) == len(records) * len(columns)
+        if is_plain and not scale and max([abs(one) for one in cells if type(one) is int], default=0) <= LARGEST:
+            return cls(name, tuple(map(dict, records)))
 
         def cell(number: int, record: Mapping[str, Any], column: str) -> Value:
             try:
@@ -101,11 +118,12 @@ class Table:
         if len(kinds) > 1 or not kinds <= set(KINDS.values()):
             found = " and ".join(sorted(kinds))
             raise ProblemError(f"column {name!r} of table {self.name!r} holds {found}; see Table.from_records")
-        largest = max(map(abs, filter(None, cells)), default=0) if "number" in kinds else 0
-        if largest > LARGEST:
+        numbers = [cell for cell in cells if cell is not None] if "number" in kinds else []
+        lowest, highest = int(min(numbers, default=0)), int(max(numbers, default=0))
+        if max(-lowest, highest) > LARGEST:
             raise ProblemError(f"column {name!r} of table {self.name!r} holds a number over {LARGEST:,}")
         members = kinds_of(map(type, chain.from_iterable(filter(None, cells)))) if "set" in kinds else kinds
-        return Column(next(iter(kinds), None), type(None) in types, largest, members)
+        return Column(next(iter(kinds), None), type(None) in types, lowest, highest, members)
 
 
 def kinds_of(types: Iterable[type]) -> frozenset[str]:
@@ -117,6 +135,8 @@ def _records(source: Any) -> list[Mapping[str, Any]]:
         return source.to_dicts()
     if hasattr(source, "notna"):  # pandas writes a gap as NaN.
         return source.astype(object).where(source.notna(), None).to_dict("records")
+    if not isinstance(source, Iterable):
+        raise ProblemError(f"Table.from_records: `records` takes a list or a data frame, not {source!r:.60}.")
     return list(source)
 
 

@@ -1,6 +1,8 @@
 """Check whole or partial assignments. What it calls violated, no completion can mend."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
 from math import inf
 from typing import Any
 
@@ -11,12 +13,15 @@ from ..constraints import (
     Constraint,
     Cover,
     Domains,
+    Either,
     Filled,
     Filter,
     Guard,
     Linear,
     Objective,
     Outcome,
+    PerGroup,
+    Preference,
     Problem,
     Relation,
     Rule,
@@ -24,10 +29,11 @@ from ..constraints import (
     Term,
     Verdict,
     Violation,
+    Window,
 )
-
-Found = Sequence[Breach] | None
-"""A constraint's breaches: empty if it is satisfied, None while it is undecided."""
+from ..constraints.variables import value_of
+from . import time_checks
+from .time_checks import Found
 
 OPEN: Any = object()
 NO_DOMAINS: Domains = {}
@@ -49,7 +55,10 @@ def check(rules: Iterable[Rule], picks: Assignment, domains: Domains = NO_DOMAIN
 
 def is_valid(problem: Problem, picks: Assignment) -> bool:
     """Whether `picks` are whole and keep every rule."""
-    return len(picks) == len(problem.domains) and check(problem.rules, picks).outcome == Outcome.SATISFIED
+    is_whole = len(picks) == len(problem.domains) and all(
+        picks[one.name] == one.value(picks) for one in problem.derived
+    )
+    return is_whole and check(problem.rules, picks).outcome == Outcome.SATISFIED
 
 
 def breaches(constraint: Constraint, picks: Assignment, domains: Domains = NO_DOMAINS) -> Found:
@@ -58,8 +67,13 @@ def breaches(constraint: Constraint, picks: Assignment, domains: Domains = NO_DO
 
 def loss(objective: Objective, picks: Assignment) -> int:
     """The objective's value; of a partial assignment, the part that is already settled."""
-    summed = sum(term.value(picks.get(term.name)) for term in objective.terms)
-    return summed + sum(wish.penalty for wish in objective.preferences if breaches(wish.constraint, picks))
+    return value_of(objective.terms, picks) + sum([penalty(one, picks) for one in objective.preferences])
+
+
+def penalty(preference: Preference, picks: Assignment) -> int:
+    if not (found := breaches(preference.constraint, picks)):
+        return 0
+    return preference.penalty * (sum(breach.amount for breach in found) if preference.per_unit else 1)
 
 
 def _settled(names: Iterable[str], picks: Assignment) -> Found:
@@ -99,10 +113,37 @@ def _linear(rule: Linear, picks: Assignment, domains: Domains) -> Found:
     floor = -inf if rule.at_least is None else rule.at_least
     ceiling = inf if rule.at_most is None else rule.at_most
     if low > ceiling or high < floor:
-        reached, amount = (low, low - ceiling) if low > ceiling else (high, floor - high)
+        reached, amount = low if low > ceiling else high, max(low - ceiling, 0) + max(floor - high, 0)
         names = dict.fromkeys(term.name for term in rule.terms if term.name in picks)
         return [Breach(rule, tuple(names), int(amount), int(reached))]
     return () if floor <= low and high <= ceiling else None
+
+
+def _window(rule: Window, picks: Assignment, domains: Domains) -> Found:
+    if _settled((term.name for term in rule.terms), picks) is None:
+        return _all_of(rule.sums(), picks, domains)
+    running = [0, *accumulate([term.value(picks[term.name]) for term in rule.terms])]
+    floor, ceiling = -inf if rule.at_least is None else rule.at_least, inf if rule.at_most is None else rule.at_most
+    holds = all(floor <= last - first <= ceiling for first, last in zip(running, running[rule.length :], strict=False))
+    return () if holds else _all_of(rule.sums(), picks, domains)
+
+
+def _per_group(rule: PerGroup, picks: Assignment, _: Domains) -> Found:
+    loads, members, to_come = Counter[Any](), defaultdict(list), 0
+    for name, size in rule.sized:
+        if (row := picks.get(name, OPEN)) is OPEN:
+            to_come += size
+        elif row is not None:
+            loads[row[rule.column]] += size
+            members[row[rule.column]].append(name)
+    found = []
+    for group, (least, most) in rule.limits(loads).items():
+        if most is not None and loads[group] > most:
+            found.append(Breach(rule, tuple(members[group]), loads[group] - most, group))
+        if least is not None and loads[group] + to_come < least:
+            culprits = tuple(name for name in rule.choices if name in picks)
+            found.append(Breach(rule, culprits, least - loads[group] - to_come, group))
+    return found or _settled(rule.choices, picks)
 
 
 def _all_different(rule: AllDifferent, picks: Assignment, _: Domains) -> Found:
@@ -165,11 +206,25 @@ def _guard(rule: Guard, picks: Assignment, domains: Domains) -> Found:
     row = picks.get(rule.choice, OPEN)
     if row is not OPEN and not rule.triggered_by(row):
         return ()
-    parts = [breaches(part, picks, domains) for part in rule.then]
-    found = [breach for part in parts if part for breach in part]
+    found = _all_of(rule.then, picks, domains)
     if found and row is not OPEN:
         return [breach._replace(culprits=tuple(dict.fromkeys((*breach.culprits, rule.choice)))) for breach in found]
-    return None if found or None in parts else ()
+    return None if found else found
+
+
+def _either(rule: Either, picks: Assignment, domains: Domains) -> Found:
+    options = [_all_of(option, picks, domains) for option in rule.options]
+    if not all(options):
+        return () if () in options else None
+    culprits = dict.fromkeys(name for found in options for breach in found or () for name in breach.culprits)
+    return [
+        Breach(rule, tuple(culprits), min((sum(one.amount for one in found or ()) for found in options), default=1))
+    ]
+
+
+def _all_of(constraints: Iterable[Constraint], picks: Assignment, domains: Domains) -> Found:
+    parts = [breaches(part, picks, domains) for part in constraints]
+    return [breach for part in parts if part for breach in part] or (None if None in parts else ())
 
 
 _CHECKS: dict[str, Callable[[Any, Assignment, Domains], Found]] = {
@@ -181,4 +236,11 @@ _CHECKS: dict[str, Callable[[Any, Assignment, Domains], Found]] = {
     "run_length": _run_length,
     "relation": _relation,
     "guard": _guard,
+    "window": _window,
+    "per_group": _per_group,
+    "either": _either,
+    "during": time_checks.during,
+    "no_overlap": time_checks.no_overlap,
+    "capacity": time_checks.capacity,
+    "tour": time_checks.tour,
 }

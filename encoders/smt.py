@@ -1,31 +1,65 @@
 """Solve a formula with Z3."""
 
+from collections.abc import Iterator
+from itertools import batched
+from math import isfinite
+from time import monotonic
+
 import z3
 
-from .formula import Answer, Formula, Literals, Sum
-from .limit import Limit
+from .decomposition import decomposed
+from .formula import Answer, Formula, Literals, OnValues, Sum
+from .limit import Limit, OutOfTime
 
+LINES_AT_ONCE = 500
+UNINTERRUPTED = 2.0  # Taking a formula in, and handing a model back, take this many times our writing.
 STEPS_PER_WORK = 10_000_000  # Z3's resource units that take about as long as one of CP-SAT's.
 LARGEST_PSEUDO_BOOLEAN = 2**30  # Z3 keeps those weights, and sums of them, in 32 bits.
 
 
-def solve(formula: Formula, limit: Limit, seed: int) -> Answer:
-    context = z3.Context()  # A context must not be shared between threads.
+def solve(formula: Formula, limit: Limit, seed: int, report: OnValues | None = None) -> Answer:
+    began, context = monotonic(), z3.Context()  # A context must not be shared between threads.
     optimiser = z3.Optimize(ctx=context)
-    optimiser.set(rlimit=min(max(int(limit.work * STEPS_PER_WORK), 1), 2**32 - 1), random_seed=seed % 2**31)
+    try:
+        plain = decomposed(formula, limit)
+        for lines in batched(_Script(plain).lines(), LINES_AT_ONCE, strict=False):
+            limit.check()
+            optimiser.from_string("\n".join(lines))
+        (limit := limit.keeping_back(UNINTERRUPTED * (monotonic() - began))).check()
+    except OutOfTime:
+        return Answer(None, finished=False)
+    steps = min(max(limit.work * STEPS_PER_WORK, 1), 2**32 - 1) if isfinite(limit.work) else 0
+    optimiser.set(rlimit=int(steps), random_seed=seed % 2**31)
     if (seconds := limit.seconds_left) is not None:
         optimiser.set(timeout=max(int(seconds * 1000), 1))
-    optimiser.from_string(_Script(formula).text())
+
+    def solution(model: z3.ModelRef, *, is_sure: bool = False) -> list[int] | None:
+        """In mid-search or after a limit, Z3 hands back the best model that it has, or else an arbitrary one."""
+        values = _values(plain, model)
+        return values[: len(formula.ranges)] if is_sure or plain.holds(values) else None
+
+    failures: list[BaseException] = []
+
+    def on_model(model: z3.ModelRef) -> None:
+        try:
+            if report and not failures and (values := solution(model)):
+                report(values, None)
+        except BaseException as error:  # It cannot pass through the solver.
+            failures.append(error)
+            context.interrupt()
+
+    if report:
+        optimiser.set_on_model(on_model)
     with limit.interrupting(context.interrupt):
-        outcome = optimiser.check()
+        outcome = optimiser.check(*(z3.Bool(f"v{literal}", context) for literal in formula.assumptions))
+    if failures:
+        raise failures[0]
     if outcome == z3.unsat:
-        return Answer(None, finished=True)
+        return Answer(None, finished=True, core=tuple(int(str(one)[1:]) for one in optimiser.unsat_core()))
     try:
-        values = _values(formula, optimiser.model())
+        return Answer(solution(optimiser.model(), is_sure=outcome == z3.sat), finished=outcome == z3.sat)
     except z3.Z3Exception:
         return Answer(None, finished=False)
-    # After a limit, Z3 hands back the best model that it has, or else an arbitrary one.
-    return Answer(values if outcome == z3.sat or formula.holds(values) else None, finished=outcome == z3.sat)
 
 
 def _values(formula: Formula, model: z3.ModelRef) -> list[int]:
@@ -43,18 +77,19 @@ class _Script:
     def __init__(self, formula: Formula) -> None:
         self._formula = formula
         self._is_boolean = [limits == (0, 1) for limits in formula.ranges]
+        self._group_of = {one: group for group in formula.exactly_ones if min(group, default=0) >= 0 for one in group}
 
-    def text(self) -> str:
-        formula, lines, facts = self._formula, [], []
+    def lines(self) -> Iterator[str]:
+        formula = self._formula
         for number, (low, high) in enumerate(formula.ranges):
-            lines.append(f"(declare-const v{number} {'Bool' if self._is_boolean[number] else 'Int'})")
+            yield f"(declare-const v{number} {'Bool' if self._is_boolean[number] else 'Int'})"
             if not self._is_boolean[number]:
-                facts.append(f"(<= {_number(low)} v{number} {_number(high)})")
-        facts += [f"(or false {_literals(clause)})" for clause in formula.clauses + formula.exactly_ones]
+                yield f"(assert (<= {_number(low)} v{number} {_number(high)}))"
+        yield from (f"(assert (or false {_literals(clause)}))" for clause in formula.clauses + formula.exactly_ones)
         groups = formula.exactly_ones + formula.at_most_ones
-        facts += [f"((_ at-most 1) {_literals(group)})" for group in groups if len(group) > 1]
-        facts += [f"(=> (and true {_literals(one.when)}) {self._sum(one)})" for one in formula.sums]
-        return "\n".join([*lines, *(f"(assert {fact})" for fact in facts), *self._objective()])
+        yield from (f"(assert ((_ at-most 1) {_literals(group)}))" for group in groups if len(group) > 1)
+        yield from (f"(assert (=> (and true {_literals(one.when)}) {self._sum(one)}))" for one in formula.sums)
+        yield from self._objective()
 
     def _objective(self) -> list[str]:
         weights = self._formula.objective
@@ -67,8 +102,10 @@ class _Script:
     def _above_cheapest(self, weights: dict[int, int]) -> tuple[dict[int, int], int]:
         """Take out what each choice costs whatever is picked; Z3 would otherwise have to search for that bound."""
         weights, constant = dict(weights), 0
-        for group in self._formula.exactly_ones:
-            if least := min((weights.get(variable, 0) for variable in group), default=0):
+        for group in {
+            id(self._group_of[one]): self._group_of[one] for one in weights if one in self._group_of
+        }.values():
+            if least := min(weights.get(variable, 0) for variable in group):
                 weights |= {variable: weights.get(variable, 0) - least for variable in group}
                 constant += least
         return {variable: weight for variable, weight in weights.items() if weight}, constant

@@ -1,25 +1,28 @@
 """The central operation: solve a problem with some choices fixed, restricted or hinted."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from importlib import import_module
+from time import monotonic
 from types import ModuleType
 from typing import Literal
 
-from ..constraints import Assignment, Domains, Problem, ProblemError
+from ..constraints import Assignment, Domains, Filled, Filter, Objective, Problem, ProblemError
 from .checker import check, loss
-from .formula import Answer, Sum
-from .limit import Limit
+from .formula import Answer, Sum, Weights, worth
+from .limit import Limit, OutOfTime
 from .lowering import Lowering
+from .narrowing import narrowed, refuted
 from .pools import pools
 
 SolverName = Literal["cpsat", "z3"]
 BACK_ENDS = {"cpsat": ".cpsat", "z3": ".smt"}
-SECOND_AIM_SHARE = 0.05  # Of the work limit, for improving on an answer that already changes least.
 
 
 class Status(StrEnum):
+    """What a search has shown: `optimal` and `infeasible` are proved, and `not_found` means that a limit ran out."""
+
     OPTIMAL = "optimal"
     FEASIBLE = "feasible"
     INFEASIBLE = "infeasible"
@@ -28,12 +31,16 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Solution:
-    """The status, loss and lower bound refer to the domains that were searched."""
+    """The status, loss and lower bound refer to the domains that were searched.
+
+    `core` names rules that are enough to make the problem infeasible, where those are known.
+    """
 
     status: Status
     picks: Assignment | None = None
     loss: int | None = None
     bound: int | None = None
+    core: Sequence[str] | None = None
 
 
 def load_solver(solver: SolverName) -> ModuleType:
@@ -52,6 +59,8 @@ def solve_problem(
     keep: Assignment | None = None,
     unlike: Sequence[tuple[Assignment, int]] = (),
     optimise: bool = True,
+    find_core: bool = False,
+    on_solution: Callable[[Solution], None] | None = None,
     solver: SolverName = "cpsat",
     limit: Limit = Limit(),  # noqa: B008 (it is frozen)
     seed: int = 0,
@@ -60,35 +69,69 @@ def solve_problem(
 
     With `keep`, the fewest departures from those picks come first, and the objective second; the status then
     says whether that number is proved least. `unlike` gives assignments, each with the number of choices in which
-    the answer must differ from it.
+    the answer must differ from it. `find_core` makes the search slower, and has a refutation name its rules.
     """
-    if limit.reached:
+    back_end, began = load_solver(solver), monotonic()
+    whole = problem.domains | dict(restricted or {}) | {name: (pick,) for name, pick in (fixed or {}).items()}
+    goals = problem.objective.priorities if optimise else ()
+    try:
+        limit.check()
+        domains = narrowed(problem.rules, whole, limit)
+        if (core := refuted(problem.rules, domains)) is not None:
+            return Solution(Status.INFEASIBLE, core=core)
+        # `keep` and `unlike` tell each choice from the others, and so may the rules that a core leaves out.
+        pooled = (
+            ()
+            if keep or unlike or find_core
+            else pools(problem if goals else problem.reduced(problem.rules, Objective()))
+        )
+        lowering = Lowering(problem, whole if find_core else domains, pooled, limit)
+        switches = _require_rules(lowering, problem, find_core)
+        formula, variables = lowering.formula, lowering.variables
+        for other, differences in unlike:
+            same = variables.standing_for({name: other[name] for name in problem.choice if name in other})
+            formula.sums.append(Sum((), dict.fromkeys(same, 1), None, len(problem.choices) - differences))
+        aims = [dict.fromkeys(variables.standing_for(keep), -1)] if keep else []
+        aims += [lowering.loss(goal, hint or keep) for goal in goals]
+        variables.suggest(hint or keep or {})
+    except OutOfTime:
         return Solution(Status.NOT_FOUND)
-    back_end = load_solver(solver)
-    domains = problem.domains | dict(restricted or {}) | {name: (pick,) for name, pick in (fixed or {}).items()}
-    # `keep` and `unlike` tell each choice from the others.
-    lowering = Lowering(problem, domains, hint or keep, () if keep or unlike else pools(problem))
-    for other, differences in unlike:
-        same = dict.fromkeys(lowering.variables_for(other), 1)
-        lowering.formula.sums.append(Sum((), same, None, len(problem.choices) - differences))
-    formula = lowering.formula if optimise else replace(lowering.formula, objective={})
-    kept = dict.fromkeys(lowering.variables_for(keep or {}), -1)
-    answer: Answer = back_end.solve(replace(formula, objective=kept) if keep else formula, limit, seed)
+
+    def checked(values: list[int], bound: int | None) -> Solution:
+        picks = variables.decode(values)
+        if violations := check(problem.rules, picks).violations:
+            raise RuntimeError(f"The solver's answer fails our checker: {violations[0]}")
+        return Solution(Status.FEASIBLE, picks, loss(problem.objective, picks), None if keep or not goals else bound)
+
+    def solve(aim: Weights, within: Limit, bound: int | None = None) -> Answer:
+        report = on_solution and (lambda values, own: on_solution(checked(values, own if bound is None else bound)))
+        return back_end.solve(replace(formula, objective=aim), within, seed, report)
+
+    limit = limit.keeping_back(monotonic() - began)  # Decoding and checking take less than building did.
+    first, *later = aims or [{}]
+    answer = solve(first, limit)
     if answer.values is None:
-        return Solution(Status.INFEASIBLE if answer.finished else Status.NOT_FOUND)
-    values = answer.values
-    if keep and optimise:
-        formula.sums.append(Sum((), kept, None, -sum(values[variable] for variable in kept)))
+        core = [switches[literal] for literal in answer.core] if find_core else None
+        return Solution(Status.INFEASIBLE, core=core) if answer.finished else Solution(Status.NOT_FOUND)
+    values, proved = answer.values, answer.finished
+    for settled, aim in zip(aims, later, strict=False):
+        formula.sums.append(Sum((), settled, None, worth(settled, values)))
         formula.hints = dict(enumerate(values))
-        values = back_end.solve(formula, replace(limit, work=limit.work * SECOND_AIM_SHARE), seed).values or values
-    picks = lowering.decode(values)
-    if violations := check(problem.rules, picks).violations:
-        raise RuntimeError(f"The solver's answer fails our checker: {violations[0]}")
-    value = loss(problem.objective, picks)
-    if keep or not optimise:
-        return Solution(Status.OPTIMAL if keep and answer.finished else Status.FEASIBLE, picks, value)
-    return (
-        Solution(Status.OPTIMAL, picks, value, value)
-        if answer.finished
-        else Solution(Status.FEASIBLE, picks, value, answer.bound)
-    )
+        better = solve(aim, limit.brief() if keep else limit, answer.bound)
+        values, proved = better.values or values, proved and (better.finished or bool(keep))
+    solution = checked(values, answer.bound)
+    solution = replace(solution, bound=solution.loss) if answer.finished and goals and not keep else solution
+    return replace(solution, status=Status.OPTIMAL) if proved and aims else solution
+
+
+def _require_rules(lowering: Lowering, problem: Problem, switched: bool) -> dict[int, str]:
+    """If `switched`, each rule holds under an assumption of its own; these are returned with their rules' names."""
+    switches = {}
+    for rule in problem.rules:
+        when = (lowering.formula.variable(),) if switched else ()
+        switches |= dict.fromkeys(when, rule.name)
+        for constraint in rule.constraints:
+            if switched or not isinstance(constraint, Filter | Filled):  # Else narrowing has seen to it.
+                lowering.require(constraint, when)
+    lowering.formula.assumptions = list(switches)
+    return switches

@@ -7,13 +7,16 @@ from .agents.proposers import HeuristicProposer, ModelProposer, RandomProposer
 from .agents.questions import Answer, Feedback, Proposer, Question
 from .agents.tasks import Part, Task
 from .agents.wording import PlainWording, Wording
-from .api import Explanation, check, explain, solutions, solve
+from .api import check, explain, solutions, solve
 from .planners import PLANNERS, PlannerName, run_planner
 from .result import Event, Result, Share
 from .search.conflicts import minimal_conflict, smallest_relaxations
+from .search.explanation import Explanation
+from .search.loosening import Loosening
 from .search.revision import closest
 from .search.skeletons import SearchLimit, Skeleton
 from .settings import PUBLISHED, Method, Settings
+from .wishes import Wish, with_wishes
 
 __all__ = [
     "PLANNERS",
@@ -23,6 +26,7 @@ __all__ = [
     "Explanation",
     "Feedback",
     "HeuristicProposer",
+    "Loosening",
     "Method",
     "ModelProposer",
     "Monitor",
@@ -40,6 +44,7 @@ __all__ = [
     "Slot",
     "Status",
     "Task",
+    "Wish",
     "Wording",
     "check",
     "closest",
@@ -49,4 +54,5 @@ __all__ = [
     "smallest_relaxations",
     "solutions",
     "solve",
+    "with_wishes",
 ]

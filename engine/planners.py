@@ -1,11 +1,14 @@
 """The one entry to all planners."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Literal, get_args
 
 from ..constraints import Problem, ProblemError
+from ..encoders import OutOfTime
 from .agents.dppm import plan_dppm
 from .agents.himap import plan_himap
+from .agents.outlines import starting_points
 from .agents.proposers import HeuristicProposer
 from .agents.questions import Proposer
 from .result import Result
@@ -29,5 +32,9 @@ def run_planner(
     skeletons = [Skeleton("the whole problem", lambda: problem)] if isinstance(problem, Problem) else problem
     if planner == "exact":
         return plan_exact(skeletons, settings or Settings())
-    plan = plan_dppm if planner == "dppm" else plan_himap
-    return plan(skeletons, settings or Settings(), proposer or HeuristicProposer())
+    settings, plan = settings or Settings(), plan_dppm if planner == "dppm" else plan_himap
+    found, candidates = starting_points(skeletons, settings)
+    try:
+        return plan(found, candidates, settings, proposer or HeuristicProposer()) if candidates else found
+    except OutOfTime:  # The solver's own plan stands.
+        return replace(found, stopped=settings.limit.why_stopped)

@@ -1,12 +1,13 @@
 """How hard, and with what, the planners work."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..constraints import Problem
 from ..encoders import Limit, Solution, SolverName, solve_problem
 
-SHORTLIST_SHARE = 0.05  # Of the work limit, for a search that need not end in a proof.
+Report = Callable[[Solution], None]
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Settings:
         DPPM: aspects to merge first; the rest follow in the problem's order.
     retries, reserve, together
         HiMAP: retries an executor, the share of a limit held back, and how many executors are decoded at once.
+    on_solution
+        Given each valid plan that the exact search meets.
     """
 
     solver: SolverName = "cpsat"
@@ -63,8 +66,9 @@ class Settings:
     reserve: float = 0.1
     together: int = 8
     method: Method = field(default_factory=Method)
+    on_solution: Report | None = None
 
     def solve(self, problem: Problem, *, quickly: bool = False, **how: Any) -> Solution:
         """`solve_problem` with these settings."""
-        limit = replace(self.limit, work=self.limit.work * SHORTLIST_SHARE) if quickly else self.limit
+        limit = self.limit.brief() if quickly else self.limit
         return solve_problem(problem, solver=self.solver, limit=limit, seed=self.seed, **how)

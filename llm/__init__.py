@@ -1,7 +1,7 @@
 """Local language models: fetch, load and ask them. Importing this loads no model library."""
 
 from .cache import cache_folder
-from .loading import load
+from .loading import load, load_embedder
 from .model import (
     DEFAULT_MODEL,
     NO_ANSWER,
@@ -14,6 +14,7 @@ from .model import (
     Usage,
     WritingModel,
 )
+from .stopping import stopped_by
 from .store import cached_models, fetch, remove, runtime_installed
 
 __all__ = [
@@ -31,6 +32,8 @@ __all__ = [
     "cached_models",
     "fetch",
     "load",
+    "load_embedder",
     "remove",
     "runtime_installed",
+    "stopped_by",
 ]

@@ -11,7 +11,8 @@ import llama_cpp
 
 from .interrupts import interrupts_held
 from .model import ModelError
-from .native import last_error
+from .native import free, last_error
+from .stopping import current_check
 
 FIRST_CAPACITY, CAPACITY = 2048, 8192  # Tokens, over all sequences. Clearing the larger takes a third of a second.
 SLOTS, BATCH = 64, 512
@@ -30,7 +31,7 @@ class Cells:
         self._model, self._threads = model, threads
         self._contexts: list[llama_cpp.llama_context_p] = []  # A list, so that the finaliser sees each successor.
         self.batch = llama_cpp.llama_batch_init(BATCH, 0, 1)
-        free = weakref.finalize(self, _free, self._contexts, self.batch, model)
+        release = weakref.finalize(self, free, self._contexts, self.batch, model)
         self.recurrent = llama_cpp.llama_model_is_recurrent(model) or llama_cpp.llama_model_is_hybrid(model)
         self.slots = RECURRENT_SLOTS if self.recurrent else SLOTS
         # Only a plain cache moves whole into a larger one, and on a GPU the larger might not fit.
@@ -38,7 +39,7 @@ class Cells:
         try:
             self._contexts.append(self._new_context(FIRST_CAPACITY if grows else CAPACITY))
         except ModelError:
-            free()
+            release()
             raise
 
     @property
@@ -66,12 +67,33 @@ class Cells:
 
     def decode(self) -> None:
         """Compute `batch`. One that finds no room leaves the cache as it was."""
-        status = llama_cpp.llama_decode(self.context, self.batch)
+        status = self._decode()
         if status == 1 and llama_cpp.llama_n_ctx(self.context) < CAPACITY:
             self._grow()
-            status = llama_cpp.llama_decode(self.context, self.batch)
+            status = self._decode()
         if status:
             raise CacheFull if status == 1 else ModelError(f"The model failed: {last_error()}")
+
+    def _decode(self) -> int:
+        if not (check := current_check.get()):
+            return llama_cpp.llama_decode(self.context, self.batch)
+        raised: list[BaseException] = []
+
+        @llama_cpp.ggml_abort_callback
+        def should_stop(_: object) -> bool:
+            try:
+                check()
+            except BaseException as error:  # It cannot pass through llama.cpp.
+                raised.append(error)
+            return bool(raised)
+
+        check()
+        llama_cpp.llama_set_abort_callback(self.context, should_stop, None)  # type: ignore[arg-type]
+        status = llama_cpp.llama_decode(self.context, self.batch)
+        llama_cpp.llama_set_abort_callback(self.context, llama_cpp.ggml_abort_callback(), None)  # type: ignore[arg-type]
+        if raised:
+            raise raised[0]
+        return status
 
     def save(self, slot: int, file: Path) -> None:
         """A cache that cannot be written is done without."""
@@ -112,12 +134,3 @@ class Cells:
                 raise ModelError(f"Cannot enlarge the model's cache: {last_error()}")
             self._contexts[0] = large
             llama_cpp.llama_free(small)
-
-
-def _free(
-    contexts: list[llama_cpp.llama_context_p], batch: llama_cpp.llama_batch, model: llama_cpp.llama_model_p
-) -> None:
-    llama_cpp.llama_batch_free(batch)
-    for context in contexts:
-        llama_cpp.llama_free(context)
-    llama_cpp.llama_model_free(model)

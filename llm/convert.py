@@ -1,4 +1,4 @@
-"""Turn a Llama-family safetensors folder into a quantised GGUF file, without torch."""
+"""Turn a safetensors folder of the Llama or BERT family into a quantised GGUF file, without torch."""
 
 import ctypes
 import json
@@ -39,17 +39,15 @@ def convert(folder: Path, scratch: Path, quantisation: str) -> Path:
 
 def _write(folder: Path, target: Path) -> None:
     config = json.loads((folder / "config.json").read_bytes())
+    if config.get("model_type") == "bert":
+        return _write_encoder(folder, target, config)
     if not (architecture := ARCHITECTURES.get(config.get("model_type"))):
         raise ModelError(f"Only Llama-family weights convert, not {config.get('model_type')!r}; use a GGUF file.")
     heads = config["num_attention_heads"]
     key_heads = config.get("num_key_value_heads") or heads
     head_size = config.get("head_dim") or config["hidden_size"] // heads
     writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[architecture], use_temp_file=True)
-    writer.add_block_count(config["num_hidden_layers"])
-    writer.add_context_length(config["max_position_embeddings"])
-    writer.add_embedding_length(config["hidden_size"])
-    writer.add_feed_forward_length(config["intermediate_size"])
-    writer.add_head_count(heads)
+    _add_sizes(writer, config)
     writer.add_head_count_kv(key_heads)
     writer.add_key_length(head_size)
     writer.add_value_length(head_size)
@@ -67,6 +65,43 @@ def _write(folder: Path, target: Path) -> None:
             # llama.cpp rotates neighbouring values of a head, where transformers rotates its two halves.
             values = values.reshape(count, 2, head_size // 2, -1).swapaxes(1, 2).reshape(values.shape)
         writer.add_tensor(new_name, values.astype(np.float16 if values.ndim > 1 else np.float32))
+    _finish(writer)
+
+
+def _write_encoder(folder: Path, target: Path, config: dict[str, Any]) -> None:
+    writer = gguf.GGUFWriter(target, "bert", use_temp_file=True)
+    _add_sizes(writer, config)
+    writer.add_layer_norm_eps(config["layer_norm_eps"])
+    writer.add_causal_attention(False)
+    writer.add_token_type_count(config["type_vocab_size"])
+    numbers = json.loads((folder / "tokenizer.json").read_bytes())["model"]["vocab"]
+    pieces = sorted(numbers, key=numbers.get)
+    is_control = [piece.startswith("[") and len(piece) > 2 for piece in pieces]
+    writer.add_tokenizer_model("bert")
+    # llama.cpp marks the pieces that begin a word, where BERT marks those that continue one.
+    writer.add_token_list(
+        [
+            one if control else one[2:] if one.startswith("##") else f"▁{one}"
+            for one, control in zip(pieces, is_control, strict=True)
+        ]
+    )
+    writer.add_token_types([gguf.TokenType.CONTROL if control else gguf.TokenType.NORMAL for control in is_control])
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.BERT, config["num_hidden_layers"])
+    for name, tensor in _tensors(folder):
+        if not name.startswith("pooler.") and (new_name := names.get_name(name, try_suffixes=(".weight", ".bias"))):
+            writer.add_tensor(new_name, _floats(tensor).astype(np.float32))
+    _finish(writer)
+
+
+def _add_sizes(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_head_count(config["num_attention_heads"])
+
+
+def _finish(writer: gguf.GGUFWriter) -> None:
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -1,10 +1,14 @@
 """From a model's name to the runtime that answers for it."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from .model import LanguageModel, ModelError
+from .model import DEFAULT_EMBEDDER, LanguageModel, ModelError
 from .names import is_server
 from .store import cached_models, fetch, need_runtime
+
+if TYPE_CHECKING:
+    from .embedding import Embedder
 
 
 def load(name: str | Path, threads: int | None = None, gpu_layers: int | None = None) -> LanguageModel:
@@ -32,3 +36,11 @@ def load(name: str | Path, threads: int | None = None, gpu_layers: int | None = 
             advice = f"To fetch it afresh, first run `planloom model remove {cached[0]}`."
             raise ModelError(f"{str(error).rstrip('.')}. {advice}") from None
         raise
+
+
+def load_embedder(name: str | Path = DEFAULT_EMBEDDER, threads: int | None = None) -> Embedder:
+    """Load a sentence encoder of the BERT family, fetching it first if it is not cached."""
+    need_runtime()
+    from .embedding import Embedder
+
+    return Embedder(fetch(name), threads)

@@ -7,6 +7,7 @@ from random import Random
 from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 NO_ANSWER = -1  # A position that no option has.
 
 

@@ -53,6 +53,15 @@ def open_model(
     return model, vocabulary
 
 
+def free(
+    contexts: list[llama_cpp.llama_context_p], batch: llama_cpp.llama_batch, model: llama_cpp.llama_model_p
+) -> None:
+    llama_cpp.llama_batch_free(batch)
+    for context in contexts:
+        llama_cpp.llama_free(context)
+    llama_cpp.llama_model_free(model)
+
+
 def count_layers(file: Path) -> int:
     model, _ = open_model(file, weights=False)
 

@@ -5,7 +5,7 @@ import logging
 import os
 import weakref
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, nullcontext
 from random import Random
 from time import perf_counter, sleep
@@ -14,12 +14,14 @@ from typing import Any
 import httpx2
 
 from .model import NO_ANSWER, Ask, ModelError, Prompt, Usage
+from .stopping import current_check
 
 log = logging.getLogger(__name__)
 
 AT_ONCE = 8
 TIMEOUT = 120.0  # seconds for one answer, which may include the server loading its model
 LARGEST_REPLY = 2**20
+POLL_SECONDS = 0.02
 WAITS = (0.25, 1.0, 4.0)  # seconds before each further try
 PASSING = (408, 429, 500, 502, 503, 504)
 # Ollama and llama-server read the first, and vLLM the second.
@@ -68,7 +70,10 @@ class ServedModel:
         began = perf_counter()
         pool = ThreadPoolExecutor(AT_ONCE)
         try:
-            answers = list(pool.map(self._choose, asks, [random.randrange(2**31) for _ in asks]))
+            futures = [pool.submit(self._choose, ask, random.randrange(2**31)) for ask in asks]
+            while (check := current_check.get()) and wait(futures, POLL_SECONDS).not_done:
+                check()
+            answers = [future.result() for future in futures]
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
         self.usage.tokens += sum(tokens for _, tokens in answers)
@@ -161,13 +166,13 @@ class ServedModel:
     def _patiently(self, path: str, body: dict[str, Any] | None) -> tuple[int, bytes]:
         """The status and the content. A busy server, or one that hangs up, is tried again."""
         try:
-            for wait in WAITS:
+            for seconds in WAITS:
                 try:
                     if (answer := self._exchange(path, body))[0] not in PASSING:
                         return answer
                 except httpx2.ReadError, httpx2.RemoteProtocolError:
                     pass
-                sleep(wait)
+                sleep(seconds)
             return self._exchange(path, body)
         except httpx2.TimeoutException:
             raise self._error(f"gave no answer in {self._timeout:g} seconds") from None

@@ -1,4 +1,4 @@
-"""Strategies for problems of any domain, and for their assignments."""
+"""Strategies for problems of any domain."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,28 +8,38 @@ from hypothesis.errors import InvalidArgument
 
 from ..constraints import (
     AllDifferent,
-    Assignment,
+    Capacity,
     Choice,
     Constraint,
     Cover,
+    Derived,
+    Distinct,
+    During,
+    Either,
     Filled,
     Filter,
     Guard,
     Integer,
     Linear,
+    Maximum,
+    Minimum,
+    NoOverlap,
     Objective,
+    PerGroup,
     Preference,
     Problem,
+    Product,
     Relation,
     Rule,
     RunLength,
+    Spread,
     Table,
     Term,
     Test,
+    Tour,
+    Visit,
+    Window,
 )
-from ..encoders import is_valid, solve_problem
-from ..engine.search.ranking import Ranking
-from .negation import ways_to_break
 
 LETTERS, NUMBERS = st.sampled_from("abc"), st.integers(-2, 4)
 ORDERS: st.SearchStrategy[Any] = st.sampled_from(["==", "!=", "<=", ">=", "<", ">"])
@@ -51,9 +61,9 @@ def _tables(draw: st.DrawFn, most_rows: int) -> list[Table]:
 
 
 def _constraints(
-    choices: list[Choice], integers: Sequence[Integer]
-) -> tuple[st.SearchStrategy[Constraint], st.SearchStrategy[tuple[Term, ...]]]:
-    """Constraints of every kind, and sums, over the columns that all of the choices' tables have."""
+    choices: list[Choice], integers: Sequence[str]
+) -> tuple[st.SearchStrategy[Constraint], st.SearchStrategy[tuple[Term, ...]], st.SearchStrategy[Derived]]:
+    """Constraints of every kind, sums and derived integers, over the columns that all of the choices' tables have."""
     tables, names = [choice.table for choice in choices], [choice.name for choice in choices]
     rows = [row for table in tables for row in table.rows]
     columns: dict[str, list[str]] = {"number": [], "text": [], "set": []}
@@ -91,7 +101,7 @@ def _constraints(
     )
     term = st.one_of(
         st.builds(Term, one, st.none() | whole("number"), NUMBERS, st.none() | tests),
-        *(st.builds(Term, st.just(integer.name), st.none(), NUMBERS, st.none()) for integer in integers),
+        *(st.builds(Term, st.just(integer), st.none(), NUMBERS, st.none()) for integer in integers),
     )
     largest = max((abs(row[column] or 0) for row in rows for column in columns["number"]), default=1)
     sums, limit = _tuples(term, max_size=4), st.none() | st.integers(-largest, 2 * largest + 2)
@@ -108,9 +118,53 @@ def _constraints(
             for column in columns["set"] + columns["text"]
         ),
     )
-    return st.recursive(
-        simple, lambda inner: st.builds(Guard, one, st.none() | tests, _tuples(inner, max_size=2)), max_leaves=3
-    ), sums
+    counts, start = st.integers(0, 3), st.sampled_from(integers) if integers else st.nothing()
+    sizes = [
+        column for column in columns["number"] if all(row[column] is not None and row[column] >= 0 for row in rows)
+    ]
+    amounts, place = counts | (st.sampled_from(sizes) if sizes else st.nothing()), st.integers(0, 1)
+    placed = st.builds(Visit, start, amounts, one, st.none() | tests, amounts, place)
+    visits = _tuples(
+        st.builds(Visit, start, counts, st.none(), st.none(), counts, place) | placed, min_size=1, max_size=3
+    )
+    moment, end = NUMBERS | whole("number"), st.none() | place
+
+    def per_group(column: str, choices: tuple[str, ...]) -> st.SearchStrategy[PerGroup]:
+        limits = st.dictionaries(cells(column), counts, max_size=2)
+        sizes = st.none() | _tuples(counts, min_size=len(choices), max_size=len(choices))
+        return st.builds(PerGroup, st.just(choices), st.just(column), limits, limits | counts, sizes)
+
+    simple |= st.one_of(
+        st.builds(Window, sums, st.integers(1, 3), limit, limit),
+        st.tuples(whole("number", "text"), some).flatmap(lambda drawn: per_group(*drawn)),
+        st.builds(During, placed, _tuples(st.tuples(moment, moment), max_size=2)),
+        st.builds(NoOverlap, visits),
+        st.builds(Capacity, visits, counts | start),
+        st.builds(
+            Tour,
+            visits,
+            st.tuples(*[st.tuples(place, place)] * 2),
+            end,
+            end,
+            st.none() | NUMBERS,
+            st.none() | st.integers(0, 9) | start,
+        ),
+    )
+
+    def holding(inner: st.SearchStrategy[Constraint]) -> st.SearchStrategy[Constraint]:
+        parts = _tuples(inner, max_size=2)
+        return st.builds(Guard, one, st.none() | tests, parts) | st.builds(Either, _tuples(parts, max_size=2))
+
+    name, several = st.just("derived"), st.tuples(sums, sums)
+    derived = st.one_of(
+        *(
+            st.builds(kind, name, several, st.just(()) | st.tuples(NUMBERS, NUMBERS))
+            for kind in (Maximum, Minimum, Spread)
+        ),
+        st.builds(Distinct, name, some, whole("number", "text")),
+        st.builds(Product, name, st.builds(Term, one, st.none() | whole("number"), NUMBERS, st.none() | tests), start),
+    )
+    return st.recursive(simple, holding, max_leaves=3), sums, derived
 
 
 def problems(
@@ -132,66 +186,33 @@ def problems(
             Choice(f"choice{number}", draw(table), draw(st.booleans()), draw(LETTERS), draw(st.integers(1, 2)))
             for number in range(draw(st.integers(1, max_choices)))
         ]
-        integers = tuple(
-            Integer("count", low, low + draw(st.integers(0, 2))) for low in draw(st.lists(NUMBERS, max_size=1))
-        )
-        constraints, sums = _constraints(choices, integers)
+        lows = draw(st.lists(NUMBERS, max_size=2))
+        integers: list[Integer | Derived] = [
+            Integer(f"integer{at}", low, low + draw(st.integers(0, 2))) for at, low in enumerate(lows)
+        ]
+        constraints, sums, derived = _constraints(choices, [one.name for one in integers])
+        if draw(st.integers(0, 3)) == 3:
+            integers.append(draw(derived))
+            constraints, sums, _ = _constraints(choices, [one.name for one in integers])
         rules = tuple(
             Rule(f"rule{number}", (one,)) for number, one in enumerate(draw(st.lists(constraints, max_size=max_rules)))
         )
-        preferences = draw(_tuples(st.builds(Preference, constraints, st.integers(0, 5), st.booleans()), max_size=2))
-        return Problem(tuple(choices), rules, Objective(draw(sums), preferences, draw(st.integers(0, 9))), integers)
+
+        def preference(constraint: Constraint) -> st.SearchStrategy[Preference]:
+            per_unit = (
+                st.booleans()
+                if isinstance(constraint, Linear | Window | PerGroup | Filter | Filled)
+                else st.just(False)
+            )
+            return st.builds(Preference, st.just(constraint), st.integers(0, 5), st.booleans(), per_unit)
+
+        preferences = draw(_tuples(constraints.flatmap(preference), max_size=2))
+        then = Objective(draw(sums)) if draw(st.integers(0, 4)) == 4 else None
+        return Problem(
+            tuple(choices),
+            rules,
+            Objective(draw(sums), preferences, draw(st.integers(0, 9)), then=then),
+            tuple(integers),
+        )
 
     return problem()
-
-
-def assignments(problem: Problem, *, breaking: str | None = None) -> st.SearchStrategy[Assignment]:
-    """Valid assignments, or those that break the rule named `breaking` and no other.
-
-    They shrink towards the rows that the objective prefers. Raises InvalidArgument where the solver finds none.
-    """
-    if breaking is not None and breaking not in (names := [rule.name for rule in problem.rules]):
-        raise InvalidArgument(f"{breaking=} is not one of the rules: {', '.join(names)}.")
-    if assignment_near(problem, {}, breaking) is None:
-        raise InvalidArgument(
-            f"No assignment breaks {breaking!r} and keeps all other rules."
-            if breaking
-            else "The problem has no solution."
-        )
-    return st.composite(lambda draw: draw_assignment(draw, problem, breaking))().filter(lambda picks: picks is not None)
-
-
-def draw_assignment(draw: st.DrawFn, problem: Problem, breaking: str | None = None) -> Any:
-    """Draw picks that clash with nothing so far; the solver then changes as few as it must. None if it cannot."""
-    ranking, picks = Ranking(problem), dict[str, Any]()
-    for name in problem.choice:
-        options = [pick for _, pick in ranking.options(name)]
-        first = draw(st.integers(0, len(options) - 1)) if len(options) > 1 else 0
-        for pick in options[first:] + options[:first]:
-            picks[name] = pick
-            if not ranking.clashes(name, picks):
-                break
-    picks |= {integer.name: draw(st.integers(integer.low, integer.high)) for integer in problem.integers}
-    if breaking is None and is_valid(problem, picks):
-        return picks
-    return assignment_near(problem, picks, breaking, draw(st.integers(0, 999)) if breaking else 0)
-
-
-def assignment_near(problem: Problem, picks: Assignment, breaking: str | None, first_way: int = 0) -> Assignment | None:
-    if breaking is None:
-        return solve_problem(problem, keep=picks, optimise=False).picks
-    [rule] = (rule for rule in problem.rules if rule.name == breaking)
-    ways = [
-        way
-        for constraint in rule.constraints
-        for way in ways_to_break(constraint, problem)
-        if all(way.domains(problem).values())
-    ]
-    others, first = problem.without_rules(breaking), first_way % max(len(ways), 1)
-    for way in ways[first:] + ways[:first]:
-        broken = others.with_rules(Rule(breaking, way.constraints))
-        if (
-            found := solve_problem(broken, restricted=way.domains(problem), keep=picks, optimise=False).picks
-        ) is not None:
-            return found
-    return None

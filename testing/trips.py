@@ -18,7 +18,7 @@ from ..travel.requirements import ROOM_TYPES
 from ..travel.resolve import resolved
 from ..travel.space import Space
 from .cases import Case
-from .problems import assignment_near, draw_assignment
+from .probing import assignment_near, draw_assignment
 from .slips import SLIPS, respellings
 from .worlds import FIRST_DAY, HOUSE_RULES, catalogues
 

@@ -39,10 +39,7 @@ def test_a_bad_number_is_refused_with_its_row_and_column(price, complaint):
         (Linear(total(["rom"], "price"), at_most=5), "no choice 'rom'"),
         (Linear(total(["room"], "name"), at_most=5), "holds text, not numbers"),
         (Linear(total(["room"], "price", weight=10**17), at_most=5), "overflow"),
-        (Linear(total(["room"], "price"), at_most=5.5), "whole numbers"),
         (Filter(("room",), Test("price", "<=", "cheap")), "does not apply"),
-        (Filter("room", Test("price", "<=", 5)), "tuple"),
-        (Cover(("room",), "name", "AB"), "must be a tuple"),
         (Cover(("room",), "name", (1,)), "holds text, which 1 cannot match"),
         (Filter(("room",), Test("price", "in", ("30",))), "cannot match"),
     ],
@@ -81,7 +78,7 @@ def test_a_partial_assignment_is_violated_once_the_cheapest_rest_cannot_fit():
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [('"format_version":1', '"format_version":2'), ("at_most", "atmost"), ('"table":0', '"table":7')]
+    ("old", "new"), [('"format_version":2', '"format_version":3'), ("at_most", "atmost"), ('"table":0', '"table":7')]
 )
 def test_stored_problems_that_cannot_be_read_whole_are_refused(old, new):
     problem = Problem((Choice("one", ROOMS),), (Rule("budget", (Linear(total(["one"], "price"), at_most=4500),)),))

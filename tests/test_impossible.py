@@ -61,3 +61,21 @@ def test_best_effort_gives_the_closest_plan_marked_with_what_it_breaks(changes, 
         and [line.partition(":")[0] for line in trip.breaks] == [rule]
     )
     assert {one.rule for one in Checker(tiny()).check(trip.request, trip.plan).violations} == {rule}
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "tighter"),
+    [
+        ("longest_drive", 1, -1 / 60),
+        ("night_cap", 5, -1),
+        ("food_cap", 5, -1),
+        ("restaurant_rating", 5, 0.1),
+        ("latest_arrival", "05:00", None),
+    ],
+)
+def test_a_limit_gets_the_nearest_value_that_would_do(field, value, tighter):
+    planner, text = Planner(model="none"), "Two of us from Dallas to Austin, March 12-14 2027, no flights"
+    [fix] = (one for one in planner.plan(text, **{field: value}).fixes if one.text.startswith("Loosen"))
+    allowed = fix.change["requirements"][field]
+    assert planner.plan(text, **{field: allowed}).valid
+    assert tighter is None or planner.plan(text, **{field: allowed + tighter}).status == "infeasible"

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from worlds import tiny, to_port
 
-from planloom.constraints import Filter, Rule, Test
+from planloom.constraints import Filter, Rule, Test, Window, total
 from planloom.encoders import solve_problem
 from planloom.testing import requests
 from planloom.travel import Checker, InputError, Planner, Request, Trip, plan
@@ -233,3 +233,13 @@ def test_alternatives_are_valid_and_really_different():
 def test_a_request_past_a_limit_is_refused(changes, complaint):
     with pytest.raises(InputError, match=complaint):
         TEXAS.changed(**changes)
+
+
+def test_a_rule_of_ones_own_may_use_the_newer_primitives():
+    def rest(trip):
+        return Rule("rest", Window(total(trip.sights), 6, at_most=3))
+
+    planner, text = Planner(model="none"), "Two of us from Chicago to Austin, March 12-16 2027"
+    trip, free = planner.plan(text, rules=[rest]), planner.plan(text)
+    assert Checker().check(Trip.from_dict(trip.to_dict()).request, trip.plan).valid
+    assert {one.rule for one in Checker().check(trip.request, free.plan).violations} == {"rest"}

@@ -1,5 +1,6 @@
 """Find the rows that are one place under two spellings."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from rapidfuzz import fuzz, process
@@ -33,12 +34,19 @@ def near_duplicates(names: Sequence[str], similarity: float = SIMILARITY) -> lis
     """Groups of two or more names, of one city, that are at least `similarity` alike and differ only in spelling."""
     words = [_words(name) for name in names]
     keys = [" ".join(sorted(name)) for name in words]
-    alike = process.cdist(keys, keys, scorer=fuzz.ratio, score_cutoff=100 * similarity)
-    group = list(range(len(names)))
-    for first, second in zip(*alike.nonzero(), strict=True):
-        if first < second and _same_words(words[first], words[second]):
-            group[second] = group[first]
-    grouped = (
-        tuple(name for name, leader in zip(names, group, strict=True) if leader == one) for one in sorted(set(group))
-    )
-    return [members for members in grouped if len(members) > 1]
+    # Comparing all pairs takes seconds in a large city, and a misspelling seldom changes both ends of a word.
+    blocks: dict[object, list[int]] = defaultdict(list)
+    for at, name in enumerate(words):
+        for block in ("".join(name), *((end, *sorted(word[end] for word in name)) for end in (0, -1))):
+            blocks[block].append(at)
+    pairs = set[tuple[int, int]]()
+    for members in (members for members in blocks.values() if len(members) > 1):
+        own = [keys[at] for at in members]
+        alike = process.cdist(own, own, scorer=fuzz.ratio, score_cutoff=100 * similarity).nonzero()
+        pairs |= {(members[one], members[other]) for one, other in zip(*alike, strict=True) if one < other}
+    leaders, groups = list(range(len(names))), defaultdict(list)
+    for first, second in sorted(pairs):
+        leaders[second] = leaders[first] if _same_words(words[first], words[second]) else leaders[second]
+    for name, leader in zip(names, leaders, strict=True):
+        groups[leader].append(name)
+    return [tuple(members) for _, members in sorted(groups.items()) if len(members) > 1]

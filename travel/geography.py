@@ -25,10 +25,11 @@ def areas(positions: Sequence[tuple[float, float] | None]) -> list[tuple[int, fl
     if not known:
         return [(0, 0.0)] * len(positions)
     apart = distances(known)
-    second_nearest = np.sort(np.sort(apart)[:, min(2, len(known) - 1)])
+    second_nearest = np.sort(np.partition(apart, second := min(2, len(known) - 1))[:, second])
     near = apart <= max(WALKABLE_KM, 1.5 * second_nearest[len(known) // 2])
-    area = np.zeros(len(known), int)
+    area, free_neighbours = np.zeros(len(known), int), near.sum(axis=1)
     while (free := area == 0).any():
-        area[near[(near[:, free].sum(axis=1) * free).argmax()] & free] = area.max() + 1
+        area[members := near[(free_neighbours * free).argmax()] & free] = area.max() + 1
+        free_neighbours -= near[members].sum(axis=0)
     found = zip(area.tolist(), apart[apart.sum(axis=1).argmin()].tolist(), strict=True)
     return [next(found) if position else (0, 0.0) for position in positions]

@@ -1,6 +1,7 @@
 """Why a request has no plan, and the smallest changes that give it one. Every claim here comes from solving."""
 
 import datetime as dt
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -187,7 +188,7 @@ class Impossible:
         ]
         seen = []
         for dropped in islice(smallest_relaxations(self._solvable, rules), MOST_RELAXATIONS):
-            if len(dropped) == 1 and (smaller := list(self._one_value_less(dropped[0]))):
+            if len(dropped) == 1 and (smaller := [*self._one_value_less(dropped[0]), *self._loosened(dropped[0])]):
                 yield from smaller
                 continue
             size, texts, changes = self._dropping(dropped)
@@ -220,6 +221,30 @@ class Impossible:
             size += changes["budget"] / max(self._request.budget or 0, 1) - 1
             texts.append(f"raise the budget to {money(changes['budget'], self._currency)}")
         return size, texts, changes
+
+    def _loosened(self, rule: str) -> Iterator[tuple[float, str, Request]]:
+        """The nearest limit that gives a plan, found by growing steps and then by bisection."""
+        if not (requirement := REQUIREMENT.get(rule)) or not (scale := requirement.scale):
+            return
+
+        @cache
+        def works(steps: int) -> Request | None:
+            return self._works(**{requirement.field: scale.value(now + sign * steps)})
+
+        now = scale.step(self._request.get(requirement.field))
+        sign, most, enough = 1 if scale.loosest > now else -1, abs(scale.loosest - now), 1
+        if not most or not works(most):
+            return
+        while enough < most and not works(enough):
+            enough = min(enough * 4, most)
+        steps = bisect_left(range(enough), True, enough // 4, key=lambda steps: bool(steps and works(steps)))
+        if request := works(steps):
+            allowed = requirement.words(request.get(requirement.field), self._currency)
+            yield (
+                min(ONE_VALUE + steps / max(now, 1) / 10, WHOLE_RULE),
+                f"loosen this requirement to: {allowed}",
+                request,
+            )
 
     def _one_value_less(self, rule: str) -> Iterator[tuple[float, str, Request]]:
         """Where a rule lists several things, giving up one of them may be enough."""

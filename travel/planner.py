@@ -11,7 +11,7 @@ from typing import Any
 
 from .. import llm
 from ..constraints import Rule
-from ..encoders import Status, load_solver
+from ..encoders import Limit, OutOfTime, Status, load_solver
 from ..engine import ModelProposer, PlannerName, Proposer, run_planner
 from . import currencies
 from .alternatives import is_different, other_aims
@@ -120,7 +120,8 @@ class Planner:
         trips = [self.plan(request, **arguments)]
         if count == 1 or not trips[0].valid or trips[0].request is None:
             return trips
-        offer, _ = self._offer(trips[0].request, arguments.get("catalogue") or self.catalogue)
+        limit = Limit.within(self.options.time_limit, arguments.get("cancel"))
+        offer, _ = self._offer(trips[0].request, arguments.get("catalogue") or self.catalogue, limit)
         trips[0] = trips[0].but(label=trips[0].objective.capitalize())
         for label, space in other_aims(offer, trips):
             result = run_planner(space.skeletons(), "exact", self.options.settings(space.goal, arguments.get("cancel")))
@@ -193,11 +194,11 @@ class Planner:
         request, options = reading.request, self.options
         planner = self._planner_for(request)
         model = self.model if planner != "exact" and not self._proposer and not earlier else None
+        if request.requirements.wishes or request.requirements.dislikes:
+            self.model  # noqa: B018 (loading it is no part of the time limit)
         settings = replace(options.settings(goal, cancel), **self._tune)
-        offer, unmet = self._offer(request, catalogue)
-        not_enforced = tuple(
-            dict.fromkeys((*reading.not_enforced, *(f"{wish} (a wish that no place was found for)" for wish in unmet)))
-        )
+        offer, unmet = self._offer(request, catalogue, settings.limit)
+        not_enforced = tuple(dict.fromkeys((*reading.not_enforced, *unmet)))
         if options.strict and not_enforced:
             raise InputError(f"Cannot enforce: {'; '.join(not_enforced)}.")
         space = Space(offer, goal, pruned=settings.method.pruning or planner == "exact" or earlier is not None)
@@ -260,14 +261,22 @@ class Planner:
             return type(self._proposer).__name__
         return "a heuristic (no model)" if self.options.model else "a heuristic (the llm extra is not installed)"
 
-    def _offer(self, request: Request, catalogue: Catalogue) -> tuple[Offer, list[str]]:
+    def _offer(self, request: Request, catalogue: Catalogue, limit: Limit) -> tuple[Offer, list[str]]:
+        """With what cannot be said to be done about the wishes. The model may take half of the time."""
         offer, wants = Offer(catalogue, request, similarity=self.options.similarity), request.requirements
         if not wants.wishes and not wants.dislikes:
             return offer, []
-        model = self.model
-        with model.session() if model else nullcontext():
-            liked, unmet = likings(request, catalogue, offer.cities, likeliest_cities(offer) if model else (), model)
-        return Offer(catalogue, request, liked, self.options.similarity), unmet
+        model, notes = self.model, []
+        try:
+            with model.session() if model else nullcontext(), llm.stopped_by(limit.part(0.5).watch):
+                liked, unmet = likings(
+                    request, catalogue, offer.cities, likeliest_cities(offer) if model else (), model
+                )
+        except OutOfTime:
+            liked, unmet = likings(request, catalogue, offer.cities, (), None)
+            notes = ["The model's reading of the wishes (time ran out, so they are matched by their words alone)"]
+        notes += (f"{wish} (a wish that no place was found for)" for wish in unmet)
+        return Offer(catalogue, request, liked, self.options.similarity), notes
 
 
 def _columns_left_aside(catalogue: Catalogue) -> list[str]:

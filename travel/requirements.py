@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..constraints import Constraint, Cover, Filled, Filter, Guard, Linear, Rule, Test, scaled, total
 from .catalogues.records import ENTIRE, PRIVATE, SHARED
-from .cells import MINOR_UNITS, clock
-from .choices import Choices
+from .cells import DAY, MINOR_UNITS, clock
+from .choices import PLANNED_SIGHTS, Choices
+from .hours import spelled_duration
 from .phrases import counted, joined, money
 from .request import Request
 from .score import cost_terms
@@ -27,6 +28,20 @@ ROOM_WORDS = {
 }
 
 
+class Scale(NamedTuple):
+    """A limit's values as whole steps, up to the `loosest` that is worth offering."""
+
+    step: Callable[[Any], int]
+    value: Callable[[int], Any]
+    loosest: int
+
+
+AMOUNTS, COUNTS = Scale(int, int, 10**11), Scale(int, int, PLANNED_SIGHTS)
+RATINGS = Scale(lambda stars: scaled(stars, 10), lambda tenths: tenths / 10, 1)
+TIMES = Scale(clock, lambda minutes: "{:02}:{:02}".format(*divmod(minutes, 60)), DAY)
+HOURS = Scale(lambda hours: scaled(hours, 60), lambda minutes: round(minutes / 60, 3), 1000 * 60)
+
+
 @dataclass(frozen=True)
 class Requirement:
     """`words` describes a value, given the currency. `lodging` marks those that mean nothing in one's own lodging."""
@@ -36,6 +51,7 @@ class Requirement:
     words: Callable[[Any, str], str]
     constraints: Callable[[Any, Choices], Iterable[Constraint]]
     lodging: bool = False
+    scale: Scale | None = None
 
 
 def many(value: Any) -> tuple[Any, ...]:
@@ -52,6 +68,7 @@ def _total_cap(rule: str, kind: str, what: str) -> Requirement:
         rule,
         lambda cap, currency: f"at most {money(cap, currency)} on {what}",
         lambda cap, trip: [Linear(total(trip.of_kind(kind), "cost"), at_most=_minor(cap))],
+        scale=AMOUNTS,
     )
 
 
@@ -61,6 +78,7 @@ def _rating(rule: str, kind: str, what: str) -> Requirement:
         rule,
         lambda stars, _: f"{what} rated {stars:g} or more",
         lambda stars, trip: [Filter(trip.of_kind(kind), Test("rating", ">=", scaled(stars, 10)))],
+        scale=RATINGS,
         lodging=kind == "stay",
     )
 
@@ -202,12 +220,14 @@ REQUIREMENTS = (
         "night_cap",
         lambda cap, currency: f"at most {money(cap, currency)} a night for the party",
         lambda cap, trip: [Filter(trip.beds, Test("cost", "<=", _minor(cap)))],
+        scale=AMOUNTS,
     ),
     Requirement(
         "meal_cap",
         "meal_cap",
         lambda cap, currency: f"at most {money(cap, currency)} a person for a meal",
         lambda cap, trip: [Filter(trip.meals, Test("price", "<=", _minor(cap)))],
+        scale=AMOUNTS,
     ),
     _total_cap("transport_cap", "leg", "transport"),
     _total_cap("lodging_cap", "stay", "lodging"),
@@ -220,24 +240,30 @@ REQUIREMENTS = (
         "earliest_departure",
         lambda time, _: f"no departure before {time}",
         lambda time, trip: [Filter(trip.legs, Test("departs", ">=", clock(time)))],
+        scale=TIMES._replace(loosest=0),
     ),
     Requirement(
         "latest_arrival",
         "latest_arrival",
         lambda time, _: f"no arrival after {time}",
         lambda time, trip: [Filter(trip.legs, Test("arrives", "<=", clock(time)))],
+        scale=TIMES,
     ),
     Requirement(
         "longest_drive",
         "longest_drive",
-        lambda hours, _: f"no drive over {hours:g} hours",
+        lambda hours, _: (
+            f"no drive over {f'{hours:g} hours' if hours % 1 == 0 else spelled_duration(scaled(hours, 60))}"
+        ),
         lambda hours, trip: [Filter(trip.legs, Test("drive_minutes", "<=", scaled(hours, 60)))],
+        scale=HOURS,
     ),
     Requirement(
         "most_sights",
         "most_sights",
         lambda count, _: f"at most {count} sight{'s' * (count > 1)} a day",
         lambda count, trip: [Linear(sights, 0, count) for _, sights in _each_day(trip)],
+        scale=COUNTS,
     ),
     Requirement(
         "fewest_sights",
@@ -246,6 +272,7 @@ REQUIREMENTS = (
         lambda count, trip: [
             Guard(leg, Test("moves", "==", False), (Linear(sights, at_least=count),)) for leg, sights in _each_day(trip)
         ],
+        scale=COUNTS._replace(loosest=1),
     ),
 )
 REQUIREMENT = {requirement.rule: requirement for requirement in REQUIREMENTS}

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..constraints import AllDifferent, Assignment, Cover, Filled, Linear, Relation, RunLength, Violation
+from ..constraints import AllDifferent, Assignment, Cover, Filled, Filter, Linear, Relation, RunLength, Violation
 from .choices import day_and_slot, kind_of
 from .hours import spelled
 from .phrases import counted, major, money
@@ -33,6 +33,11 @@ def finding(violation: Violation, picks: Assignment, currency: str) -> Finding:
         )
     if isinstance(constraint, Linear):
         return _sum(violation, constraint, currency)
+    if not isinstance(
+        constraint, Filled | Filter | AllDifferent | RunLength | Relation
+    ):  # Only one's own rules have these.
+        first = day_and_slot(culprits[0])[0] if culprits else None
+        return Finding(rule, first, None, amount, str(violation).removeprefix(f"{rule}: "))
     name = culprits[-1] if isinstance(constraint, AllDifferent) else culprits[0]
     (day, slot), row = day_and_slot(name), picks[name]
     if isinstance(constraint, Filled):
@@ -47,10 +52,10 @@ def finding(violation: Violation, picks: Assignment, currency: str) -> Finding:
     elif isinstance(constraint, Relation):
         message = _misplaced(rule, slot, row, picks[culprits[1]])
     else:
-        message = _refused(rule, row, constraint.test.column, subject, currency)  # type: ignore[union-attr]
-        limit = constraint.test.value  # type: ignore[union-attr]
+        message = _refused(rule, row, constraint.test.column, subject, currency)
+        limit = constraint.test.value
         if isinstance(subject, int) and type(limit) is int:
-            amount = abs(subject - limit) / {"cost": 100, "price": 100, "rating": 10}.get(constraint.test.column, 1)  # type: ignore[union-attr]
+            amount = abs(subject - limit) / {"cost": 100, "price": 100, "rating": 10}.get(constraint.test.column, 1)
     return Finding(rule, day, item, amount, message)
 
 

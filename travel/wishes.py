@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
-from random import Random
-from statistics import median
 
 import numpy as np
 
 from ..engine import SearchLimit
-from ..llm import Ask, LanguageModel, Message, Prompt, ScoringModel
-from ..llm.kept_scores import kept_scores
+from ..llm import LanguageModel, Message, Prompt
+from ..llm.affinity import SERVES, STRONGEST, lifts
 from . import score
 from .catalogues import Catalogue
 from .catalogues.records import Place
@@ -30,8 +28,7 @@ REPLIES = {
 }
 SPARE_CITIES, ROUTES_SCANNED = 3, 150
 LONGEST_TEXT = 120  # characters of a name with its description
-# Affinities are in standard deviations above the median place.
-BY_KEYWORD, SERVES, STRONGEST, MOST_SERVING = 3.0, 1.2, 3.0, 3
+BY_KEYWORD, MOST_SERVING = STRONGEST, 3
 
 
 def likings(
@@ -113,14 +110,7 @@ def wish_prompt(wish: str, kind: str) -> Prompt:
 
 
 def _by_model(wish: str, kind: str, texts: list[str], model: LanguageModel) -> np.ndarray:
-    """How much likelier the wish makes each name; a model that cannot score is asked yes or no."""
-    if not isinstance(model, ScoringModel):
-        questions = (f'A traveller says: "{one_line(wish)}" Is "{text}" just the place for that?' for text in texts)
-        answers = model.choose(
-            [Ask(Prompt((Message("user", question),)), (" no", " yes")) for question in questions], Random(0)
-        )
-        yes = np.array(answers) == 1
-        return (yes - yes.mean()) * STRONGEST
-    names = [f" {text}" for text in texts]
-    lift = np.array(model.score(wish_prompt(wish, kind), names)) - kept_scores(model, wish_prompt(NO_WISH, kind), names)
-    return (lift - median(lift)) / max(lift.std(), 1e-6)
+    def question(text: str) -> str:
+        return f'A traveller says: "{one_line(wish)}" Is "{text}" just the place for that?'
+
+    return lifts(model, wish_prompt(wish, kind), wish_prompt(NO_WISH, kind), question, texts)

@@ -1,34 +1,28 @@
 """DPPM: decompose by aspect, plan each in parallel, verify and refine, then merge (Lu et al., 2025)."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from ...constraints import Problem
 from ..result import Event, Result
 from ..search.exact import Candidate
 from ..search.ranking import Ranking
-from ..search.skeletons import Skeleton
 from ..settings import Settings
 from .agent import Agent, picks_of
 from .agent_merge import merge_by_agents
 from .allocation import each_the_whole, outlined_shares
 from .coordinator import choose_skeleton
 from .merge import Merge
-from .outlines import starting_points
 from .questions import Proposer, Work
 from .repair import finish, no_worse, settle
 from .tasks import Task, split, with_firm_preferences
 from .team import Team
 
 
-def plan_dppm(skeletons: Iterable[Skeleton], settings: Settings, proposer: Proposer) -> Result:
-    found, candidates = starting_points(skeletons, settings)
-    if not candidates:
-        return found
+def plan_dppm(found: Result, candidates: list[Candidate], settings: Settings, proposer: Proposer) -> Result:
     team, method = Team(settings, proposer), settings.method
     start = candidates[0] if method.pruning else choose_skeleton(candidates, team)
     problem = with_firm_preferences(start.problem, start.picks) if method.pruning else start.problem
-    ranking = Ranking(problem)
+    ranking = Ranking(problem, limit=settings.limit)
     temperatures = [team.temperature] + [settings.temperature] * (settings.subplans - 1) * method.product
     agents = {
         task: [team.agent(task, ranking, one) for one in temperatures] for task in _tasks(ranking, start, settings)

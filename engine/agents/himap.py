@@ -1,6 +1,6 @@
 """HiMAP: a coordinator allocates, executors plan the periods in parallel, and a monitor guards what they share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
@@ -8,13 +8,11 @@ from ...constraints import AllDifferent, Assignment, Linear, Violation
 from ..result import Event, Result
 from ..search.exact import Candidate
 from ..search.ranking import Ranking, spent
-from ..search.skeletons import Skeleton
 from ..settings import Settings
 from .agent import Agent, picks_of
 from .allocation import allocate, outlined_shares, reallocate, wanted_reserves
 from .coordinator import choose_skeleton, weigh
 from .monitor import Monitor
-from .outlines import starting_points
 from .questions import Proposer, Work
 from .repair import finish, no_worse, settle
 from .tasks import FIRM, Task, split, with_firm_preferences
@@ -38,10 +36,7 @@ class Deficit:
         )
 
 
-def plan_himap(skeletons: Iterable[Skeleton], settings: Settings, proposer: Proposer) -> Result:
-    found, candidates = starting_points(skeletons, settings)
-    if not candidates:
-        return found
+def plan_himap(found: Result, candidates: list[Candidate], settings: Settings, proposer: Proposer) -> Result:
     team = Team(settings, proposer)
     start = choose_skeleton(candidates, team)
     run = _Run(start, team)
@@ -59,7 +54,7 @@ class _Run:
         self._method = method = team.settings.method
         self._optimised = method.solver_allocation and method.coordinator and start.valid
         self.problem = with_firm_preferences(start.problem, start.picks) if method.pruning else start.problem
-        self._ranking = Ranking(self.problem)
+        self._ranking = Ranking(self.problem, limit=team.settings.limit)
         self._monitor = Monitor(self.problem if method.monitor else replace(self.problem, rules=()))
         self.agents: dict[str, Agent] = {}  # The latest executor of each period.
 

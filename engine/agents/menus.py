@@ -10,6 +10,7 @@ from ..search.ranking import Ranking, is_total, spent, upper_limits
 
 Run = tuple[str, ...]
 
+CONSIDERED = 200  # The best rows of a long table, among which near-equals are looked for.
 SPARES = 2  # Rows on a menu beyond the outline's. Each one costs prompt tokens.
 
 
@@ -85,16 +86,21 @@ class Menus:
         """The rows that could replace the outline's in `run`, if totals and repeats are left aside."""
         touching = {id(one): one for name in run for one in self._problem.constraints_on[name]}.values()
         checks = [one for one in touching if not is_total(one) and not isinstance(one, AllDifferent)]
+        others = {id(table := self._problem.choice[name].table): table for name in run[1:]}
+        others.pop(id(self._problem.choice[run[0]].table), None)
         trial, rows = dict(self._outline), []
-        for _, row in self._ranking.options(run[0]):
-            if row is not None and all(row in self._problem.choice[name].table.rows for name in run[1:]):
-                trial |= dict.fromkeys(run, row)
+        ranked, outlined = self._ranking.options(run[0]), set(map(id, self._outline.values()))
+        for _, row in (*ranked[:CONSIDERED], *(one for one in ranked[CONSIDERED:] if id(one[1]) in outlined)):
+            self._ranking.limit.check()
+            if row is not None and all(row in table.rows for table in others.values()):
+                trial.update(dict.fromkeys(run, row))
                 if not any(breaches(constraint, trial) for constraint in checks):
                     rows.append(row)
         return rows
 
     def _affordable(self, run: Run, rows: list[Row]) -> list[Row]:
         for limit, slack in self._slack:
+            self._ranking.limit.check()
             part = Linear(tuple(term for term in limit.terms if term.name in run))
             room = slack + spent(part, self._outline)
             rows = [row for row in rows if spent(part, dict.fromkeys(run, row)) <= room]
@@ -102,6 +108,7 @@ class Menus:
 
     def _spares(self, name: str, outlined: list[Row], rows: list[Row], turn: int) -> list[Row]:
         """The next best rows that the outline leaves free. Each `turn` starts one further on, so that fewer collide."""
+        self._ranking.limit.check()
         touching = self._problem.constraints_on[name]
         for distinct in (one for one in touching if isinstance(one, AllDifferent)):
             taken = {

@@ -55,7 +55,7 @@ def finish(search: Result, start: Candidate, picks: Assignment, agents: Sequence
         stopped = "the agents' plan breaks a rule"
         return replace(result, status=Status.NOT_FOUND, picks=None, loss=None, attempt=picks, stopped=stopped)
     value = loss(problem.objective, picks)
-    if search.bound is not None and value <= search.bound:
+    if search.bound is not None and value <= search.bound and not problem.objective.then:
         return replace(result, status=Status.OPTIMAL, picks=picks, loss=value, stopped="search complete")
     stopped = team.settings.limit.reached or "the agents' plan is valid"
     return replace(result, status=Status.FEASIBLE, picks=picks, loss=value, stopped=stopped)

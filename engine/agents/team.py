@@ -1,14 +1,16 @@
 """The agents of one plan, advanced in step so that their questions are answered in batches."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from random import Random
 
-from ...llm import NO_ANSWER
+from ...encoders import OutOfTime
+from ...llm import NO_ANSWER, stopped_by
 from ..result import Event
 from ..search.ranking import Ranking
 from ..settings import Settings
 from .agent import Agent
-from .questions import Proposer, Work
+from .questions import Proposer, Question, Work
 from .tasks import Task
 
 
@@ -29,10 +31,15 @@ class Team:
         with self._proposer.session():
             waiting = {work: question for work in works if (question := next(work, None))}
             while waiting:
-                questions, stopped = list(waiting.values()), self.settings.limit.reached
-                answers = [NO_ANSWER] * len(questions) if stopped else self._proposer.propose(questions, self._random)
+                answers = self._answers(list(waiting.values()))
                 for work, answer in zip(list(waiting), answers, strict=True):
                     try:
                         waiting[work] = work.send(answer)
                     except StopIteration:
                         del waiting[work]
+
+    def _answers(self, questions: list[Question]) -> Sequence[int]:
+        with suppress(OutOfTime), stopped_by(self.settings.limit.watch):
+            self.settings.limit.check()
+            return self._proposer.propose(questions, self._random)
+        return [NO_ANSWER] * len(questions)

@@ -10,14 +10,13 @@ from .menus import runs_in
 
 
 def is_near(problem: Problem, picks: Assignment, best: Candidate) -> bool:
-    """Whether `picks` lose no more than the tolerance against `best`, on the objective and on each tie-break."""
-    ours: Objective | None = problem.objective
-    theirs: Objective | None = best.problem.objective
-    while ours and theirs:
-        if loss(ours, picks) > loss(theirs, best.picks) + theirs.tolerance:
-            return False
-        ours, theirs = ours.tie_break, theirs.tie_break
-    return True
+    """Whether `picks` lose no more than the tolerance against `best`, on each priority and each tie-break."""
+    pairs = zip(_criteria(problem.objective), _criteria(best.problem.objective), strict=True)
+    return all(loss(ours, picks) <= loss(theirs, best.picks) + theirs.tolerance for ours, theirs in pairs)
+
+
+def _criteria(objective: Objective) -> list[Objective]:
+    return [objective, *(one for other in (objective.then, objective.tie_break) if other for one in _criteria(other))]
 
 
 def within_tolerance(problem: Problem, proposed: Assignment, own: Assignment, best: Candidate) -> Assignment:
@@ -26,7 +25,7 @@ def within_tolerance(problem: Problem, proposed: Assignment, own: Assignment, be
         return proposed
     picks = dict(own)
     for change in sorted(_changes(problem, own, proposed), key=lambda one: loss(problem.objective, {**own, **one})):
-        if is_near(problem, trial := picks | change, best) and is_valid(problem, trial):
+        if is_near(problem, trial := problem.completed(picks | change), best) and is_valid(problem, trial):
             picks = trial
     return picks
 

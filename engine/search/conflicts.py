@@ -2,11 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
-from ...constraints import Linear, Objective, Problem
+from ...constraints import Problem
 from ...encoders import Status
-from ..planners import run_planner
 from ..settings import Settings
 
 MOST_SUBSETS = 200
@@ -40,13 +38,21 @@ def minimal_conflict(subject: Problem | Solvable, rules: Sequence[str], settings
 
 
 def smallest_relaxations(
-    subject: Problem | Solvable, rules: Sequence[str], settings: Settings | None = None
+    subject: Problem | Solvable,
+    rules: Sequence[str],
+    settings: Settings | None = None,
+    conflict_without: Callable[[frozenset[str]], list[str] | None] | None = None,
 ) -> Iterator[tuple[str, ...]]:
     """Each set of `rules` whose removal gives a solution and that holds no smaller such set, smallest first.
 
     Such a set takes a rule from every conflict, so sets grow only by the members of a conflict that they miss.
+    `conflict_without` may know a quicker way to one than taking out each rule in turn.
     """
     solvable, found, conflicts = as_question(subject, settings), list[frozenset[str]](), list[list[str]]()
+
+    def by_deletion(dropped: frozenset[str]) -> list[str]:
+        return minimal_conflict(lambda more: solvable(dropped | more), [rule for rule in rules if rule not in dropped])
+
     if not solvable(frozenset(rules)):
         return
     waiting = deque([frozenset[str]()])
@@ -62,23 +68,10 @@ def smallest_relaxations(
             yield tuple(rule for rule in rules if rule in dropped)
             continue
         if conflict is None:
-            conflicts.append(conflict := _conflict_without(dropped, solvable, rules))
+            conflicts.append(conflict := (conflict_without or by_deletion)(dropped) or [])
         waiting += [larger for rule in conflict if (larger := dropped | {rule}) not in waiting]
     if not found:  # The smallest are large; one that cannot shrink is found by putting rules back one by one.
         needed = frozenset(rules)
         for rule in rules:
             needed -= {rule} if solvable(needed - {rule}) else set()
         yield tuple(rule for rule in rules if rule in needed)
-
-
-def _conflict_without(dropped: frozenset[str], solvable: Solvable, rules: Sequence[str]) -> list[str]:
-    return minimal_conflict(lambda more: solvable(dropped | more), [rule for rule in rules if rule not in dropped])
-
-
-def least_total(problem: Problem, rule: str, settings: Settings | None = None) -> int | None:
-    """The lowest limit on a rule's sum that would give a solution; None if no limit would, or none was proved."""
-    [limit] = (
-        one for each in problem.rules if each.name == rule for one in each.constraints if isinstance(one, Linear)
-    )
-    result = run_planner(replace(problem.without_rules(rule), objective=Objective(limit.terms)), settings=settings)
-    return result.loss if result.status == Status.OPTIMAL else None

@@ -1,16 +1,22 @@
 """The exact planner: solve skeletons, best bound first, until no other can do better."""
 
+from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import ceil, inf, isfinite
 
-from ...constraints import Assignment, Problem
-from ...encoders import Solution, Status, is_valid, loss
+from ...constraints import Assignment, Problem, Tour
+from ...encoders import OutOfTime, Solution, Status, is_valid, loss, pools
+from ...encoders.narrowing import narrowed, refuted
 from ..result import Event, Result
-from ..settings import Settings
+from ..settings import Report, Settings
 from .ranking import Ranking
 from .shortlist import drafts_within_limits, shortlist
 from .skeletons import Skeleton, Walk
+
+LONG_TABLE, MANY_OPTIONS = 100, 20_000
+FEW_ARCS = 1000  # Up to here the solver can prove tours the best; beyond, local search gets all of the effort.
 
 
 @dataclass(frozen=True)
@@ -33,14 +39,14 @@ def search(skeletons: Iterable[Skeleton], settings: Settings) -> tuple[Result, l
     walk, found, trace = Walk(skeletons, settings), list[Candidate](), list[Event]()
     for skeleton in walk:
         problem = skeleton.problem()
-        solution = solve_within(problem, settings, skeleton.bound)
+        solution = solve_within(problem, settings, skeleton.bound, settings.on_solution)
         trace.append(Event("skeleton", f"{skeleton.label}: {solution.status}, loss {solution.loss}"))
         if solution.picks is not None and solution.loss is not None:
             found.append(Candidate(skeleton.label, problem, solution.picks, solution.loss))
             walk.best = min(walk.best, solution.loss)
         if solution.status in (Status.FEASIBLE, Status.NOT_FOUND):
             bound = max(skeleton.bound, -inf if solution.bound is None else solution.bound)
-            walk.leave_open(bound, settings.limit.reached or "work limit")
+            walk.leave_open(bound, settings.limit.why_stopped)
         if len(found) == settings.compare:
             walk.leave_open(skeleton.floor, "enough skeletons compared")
             break
@@ -67,42 +73,104 @@ def conclude(walk: Walk, best: Candidate | None, trace: list[Event]) -> Result:
     )
 
 
-def solve_within(problem: Problem, settings: Settings, bound: float = -inf) -> Solution:
-    """Try a greedy draft, then the solver on a shortlist, then on everything; stop once `bound` is met."""
-    ranking = Ranking(problem)
-    draft = ranking.draft()
-    best = _if_valid(problem, draft)
-    if best.loss is None or best.loss > bound:
-        drafts = drafts_within_limits(ranking, draft)
-        narrow = settings.solve(problem, restricted=shortlist(problem, drafts), hint=drafts[-1][1], quickly=True)
-        best = _better(_better(best, _if_valid(problem, drafts[-1][1])), _tie_broken(ranking, narrow))
+def solve_within(problem: Problem, settings: Settings, bound: float = -inf, report: Report | None = None) -> Solution:
+    """Start with the quick ways that suit the problem, then give the solver everything; stop once `bound` is met."""
+    best = Solution(Status.NOT_FOUND)
+    if tours := tours_in(problem):
+        is_small = sum(len(tour.visits) ** 2 for tour in tours) <= FEW_ARCS
+        best = _by_local_search(problem, settings, report, briefly=is_small)
+        if best.picks is not None and not is_small:
+            return best
+    elif settings.compare or bound > -inf or _has_long_tables(problem):
+        best = _by_shortlist(problem, settings, bound, report)
+    if best.status == Status.INFEASIBLE and best.core is not None:
+        return best
     if best.loss is not None and best.loss <= bound:
         return Solution(Status.OPTIMAL, best.picks, best.loss, best.loss)
     if best.loss is not None and settings.compare:
         return Solution(Status.FEASIBLE, best.picks, best.loss)
-    whole = settings.solve(problem, hint=best.picks)
+    whole = _tie_broken(problem, settings.solve(problem, hint=best.picks, on_solution=report), settings)
     if whole.status in (Status.OPTIMAL, Status.INFEASIBLE):
-        return _tie_broken(ranking, whole)
-    best = _better(best, _tie_broken(ranking, whole))
+        return whole
+    best = _better(problem, best, whole)
     return Solution(Status.NOT_FOUND if best.picks is None else Status.FEASIBLE, best.picks, best.loss, whole.bound)
 
 
-def _if_valid(problem: Problem, picks: Assignment) -> Solution:
-    if not is_valid(problem, picks):
+def tours_in(problem: Problem) -> list[Tour]:
+    return [one for rule in problem.rules for one in rule.constraints if isinstance(one, Tour) and one.visits]
+
+
+def _has_long_tables(problem: Problem) -> bool:
+    """Whether a shortlist would leave out enough to pay for drafting one."""
+    users = Counter(id(choice.table) for choice in problem.choices)
+    long = {
+        one.name: len(one.table.rows)
+        for one in problem.choices
+        if users[id(one.table)] > 1 and len(one.table.rows) > LONG_TABLE
+    }
+    pooled = {name for pool in pools(problem) for name in pool.names[1:]} if sum(long.values()) > MANY_OPTIONS else long
+    return sum(rows for name, rows in long.items() if name not in pooled) > MANY_OPTIONS
+
+
+def _by_shortlist(problem: Problem, settings: Settings, bound: float, report: Report | None) -> Solution:
+    """A greedy draft and, unless that meets the bound, the solver on a few options for each choice."""
+    best = Solution(Status.NOT_FOUND)
+    with suppress(OutOfTime):
+        if (
+            bound == -inf
+            and (core := refuted(problem.rules, narrowed(problem.rules, problem.domains, settings.limit))) is not None
+        ):
+            return Solution(Status.INFEASIBLE, core=core)
+        ranking = Ranking(problem, limit=settings.limit)
+        best = _if_valid(problem, draft := ranking.draft(), report)
+        if best.loss is None or best.loss > bound:
+            drafts = drafts_within_limits(ranking, draft)
+            best = _better(problem, best, _if_valid(problem, drafts[-1][1], report))
+            how = {"restricted": shortlist(problem, drafts), "hint": drafts[-1][1], "quickly": True}
+            narrow = settings.solve(
+                problem, **how, on_solution=report and (lambda one: report(replace(one, bound=None)))
+            )
+            best = _better(problem, best, _tie_broken(problem, narrow, settings, ranking))
+    return best
+
+
+def _by_local_search(problem: Problem, settings: Settings, report: Report | None, *, briefly: bool) -> Solution:
+    """What the search does not decide, the solver completes; what it does not know of may leave its tours invalid."""
+    from .local import found_locally
+
+    limit = settings.limit.brief() if briefly else settings.limit
+    stops = found_locally(problem, limit, settings.seed, report and (lambda picks: _if_valid(problem, picks, report)))
+    if len(stops) + len(problem.derived) == len(problem.domains):
+        return _if_valid(problem, stops)
+    return _if_valid(problem, settings.solve(problem, fixed=stops, quickly=True).picks or {}, report)
+
+
+def _if_valid(problem: Problem, picks: Assignment, report: Report | None = None) -> Solution:
+    if not is_valid(problem, picks := problem.completed(picks)):
         return Solution(Status.NOT_FOUND)
-    return Solution(Status.FEASIBLE, picks, loss(problem.objective, picks))
+    solution = Solution(Status.FEASIBLE, picks, loss(problem.objective, picks))
+    if report:
+        report(solution)
+    return solution
 
 
-def _better(first: Solution, second: Solution) -> Solution:
-    return min(first, second, key=lambda solution: inf if solution.loss is None else solution.loss)
+def _better(problem: Problem, first: Solution, second: Solution) -> Solution:
+    def losses(one: Solution) -> tuple[float, ...]:
+        later = problem.objective.priorities[1:]
+        return (
+            (inf,) if one.picks is None or one.loss is None else (one.loss, *(loss(goal, one.picks) for goal in later))
+        )
+
+    return min(first, second, key=losses)
 
 
-def _tie_broken(ranking: Ranking, solution: Solution) -> Solution:
+def _tie_broken(problem: Problem, solution: Solution, settings: Settings, ranking: Ranking | None = None) -> Solution:
     """Draft again the choices that add nothing to the loss, about which the solver did not care."""
-    problem = ranking.problem
-    if solution.picks is None or problem.objective.tie_break is None:
+    if solution.picks is None or problem.objective.tie_break is None or problem.objective.then:
         return solution
     counted = {term.name for term in problem.objective.terms if term.value(solution.picks[term.name])}
     kept = {name: pick for name, pick in solution.picks.items() if name in counted or name not in problem.choice}
-    redrafted = _if_valid(problem, ranking.draft(kept))
-    return replace(solution, picks=redrafted.picks) if redrafted.loss == solution.loss else solution
+    with suppress(OutOfTime):
+        redrafted = _if_valid(problem, (ranking or Ranking(problem, limit=settings.limit)).draft(kept))
+        return replace(solution, picks=redrafted.picks) if redrafted.loss == solution.loss else solution
+    return solution

@@ -6,15 +6,16 @@ from math import inf
 from operator import itemgetter
 from typing import Any
 
-from ...constraints import Assignment, Constraint, Cover, Filter, Linear, Preference, Problem, Term, names_in
-from ...encoders import breaches
+from ...constraints import Assignment, Constraint, Cover, Filter, Linear, Preference, Problem, Term, Window, names_in
+from ...encoders import Limit, breaches
+from ...encoders.checker import penalty
 
 TIE_BREAK = 1e-6
 
 
 def is_total(constraint: Constraint) -> bool:
     """Whether a constraint is met by many picks together, so that one pick can hardly be judged against it."""
-    return isinstance(constraint, Linear | Cover)
+    return isinstance(constraint, Linear | Cover | Window)
 
 
 def spent(limit: Linear, picks: Assignment) -> int:
@@ -28,10 +29,15 @@ def upper_limits(problem: Problem) -> list[tuple[str, Linear]]:
 
 
 class Ranking:
-    """`surcharge` adds weighted terms to the objective, which is how a draft is made to save on a limited sum."""
+    """`surcharge` adds weighted terms to the objective, which is how a draft is made to save on a limited sum.
 
-    def __init__(self, problem: Problem, surcharge: Iterable[tuple[Term, float]] = ()) -> None:
-        self.problem = problem
+    Once its `limit` is reached, the work that grows with the tables raises `OutOfTime`.
+    """
+
+    def __init__(
+        self, problem: Problem, surcharge: Iterable[tuple[Term, float]] = (), limit: Limit | None = None
+    ) -> None:
+        self.problem, self.limit = problem, limit or Limit()
         self._terms: dict[str, list[tuple[Term, float]]] = defaultdict(list)
         self._preferences: dict[str, list[tuple[Preference, float]]] = defaultdict(list)
         self._orders: dict[object, list[tuple[float, Any]]] = {}
@@ -53,6 +59,7 @@ class Ranking:
 
     def options(self, name: str) -> list[tuple[float, Any]]:
         """The picks that pass the choice's filters, with their own losses, best first."""
+        self.limit.check()
         choice = self.problem.choice[name]
         tests = tuple(one.test for one in self.problem.constraints_on[name] if isinstance(one, Filter))
         terms = tuple((term.column, term.weight * weight, term.where) for term, weight in self._terms[name])
@@ -66,7 +73,7 @@ class Ranking:
 
     def penalty(self, name: str, picks: Assignment) -> float:
         """The price of the broken preferences that touch `name`."""
-        return sum([one.penalty * weight for one, weight in self._preferences[name] if breaches(one.constraint, picks)])
+        return sum([penalty(one, picks) * weight for one, weight in self._preferences[name]])
 
     def clashes(self, name: str, picks: Assignment) -> bool:
         """Whether `picks` break a constraint on `name`, filters and totals apart."""
@@ -82,6 +89,7 @@ class Ranking:
             for own, pick in self.options(name):
                 if own >= least:
                     break
+                self.limit.check()
                 picks[name] = pick
                 if not self.clashes(name, picks) and (whole := own + self.penalty(name, picks)) < least:
                     least, best = whole, [pick]

@@ -1,10 +1,11 @@
 """The valid plan that differs least from an earlier one."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from ...constraints import Assignment, Objective, Problem, RunLength
-from ...encoders import Solution, Status, check
+from ...encoders import OutOfTime, Solution, Status, check
 from ..result import Event, Result
 from ..settings import Settings
 from .exact import Candidate, conclude
@@ -30,7 +31,7 @@ def closest(skeletons: Iterable[Skeleton], earlier: Callable[[Problem], Assignme
             if changes < walk.best:
                 walk.best, best = changes, Candidate(skeleton.label, problem, solution.picks, changes)
         if solution.status in (Status.FEASIBLE, Status.NOT_FOUND):
-            walk.leave_open(skeleton.bound, settings.limit.reached or "work limit")
+            walk.leave_open(skeleton.bound, settings.limit.why_stopped)
     return conclude(walk, best, trace)
 
 
@@ -42,7 +43,15 @@ def nearest(
     A shortlist is tried first. Whole tables are searched only if its answer misses the bound, and then without the
     objective, whose preferences are most of a large formula.
     """
-    ranking, doomed = Ranking(problem), _doomed(problem, keep)
+    with suppress(OutOfTime):
+        return _nearest(problem, keep, settings, bound, valid)
+    return Solution(Status.NOT_FOUND)
+
+
+def _nearest(
+    problem: Problem, keep: Assignment, settings: Settings, bound: float, valid: Assignment | None
+) -> Solution:
+    ranking, doomed = Ranking(problem, limit=settings.limit), _doomed(problem, keep)
     draft = ranking.draft({name: pick for name, pick in keep.items() if not any(name in one for one in doomed)})
     drafts = [(ranking, keep), (ranking, valid or {}), *drafts_within_limits(ranking, draft)]
     narrow = settings.solve(problem, keep=keep, hint=valid, restricted=shortlist(problem, drafts))

@@ -18,7 +18,9 @@ def drafts_within_limits(ranking: Ranking, first: Assignment) -> list[tuple[Rank
     exceeded = [limit for _, limit in upper_limits(problem) if breaches(limit, first, problem.domains)]
     for surcharge in SURCHARGES if exceeded else ():
         scale = surcharge * max(abs(loss(problem.objective, first)), 1)
-        thrifty = Ranking(problem, [(term, scale / _size(limit)) for limit in exceeded for term in limit.terms])
+        thrifty = Ranking(
+            problem, [(term, scale / _size(limit)) for limit in exceeded for term in limit.terms], ranking.limit
+        )
         drafts.append((thrifty, thrifty.draft()))
         if not any(breaches(limit, drafts[-1][1], problem.domains) for limit in exceeded):
             break
@@ -46,7 +48,7 @@ def shortlist(problem: Problem, drafts: Sequence[tuple[Ranking, Assignment]]) ->
             if key not in known:
                 known[key] = _spares([pick for _, pick in options], used, columns, covers)
             picks |= {id(pick): pick for pick in ([draft[name]] if name in draft else []) + known[key]}
-    for names in pools(problem):
+    for names, _ in pools(problem):
         shared = {key: pick for name in names for key, pick in listed[name].items()}
         listed |= dict.fromkeys(names, shared)
     return {name: list(picks.values()) for name, picks in listed.items()}
