@@ -16,12 +16,12 @@ from planloom.engine.agents.wording import answer_line, ask
 from planloom.engine.search.ranking import Ranking, spent, upper_limits
 from planloom.llm import LanguageModel, Message, WritingModel
 from planloom.travel import Catalogue, Request, Trip
-from planloom.travel.answers import with_broken_plan
-from planloom.travel.choices import day_and_slot
-from planloom.travel.offer import Offer
-from planloom.travel.resolve import resolved
-from planloom.travel.space import Space
-from planloom.travel.wording import TravelWording
+from planloom.travel.language.wording import TravelWording
+from planloom.travel.problem.choices import day_and_slot
+from planloom.travel.problem.offer import Offer
+from planloom.travel.request.resolve import resolved
+from planloom.travel.search.answers import with_broken_plan
+from planloom.travel.search.space import Space
 
 ROLE = "You plan a whole trip. Keep within the budget, meet every need, and use no place twice."
 MOST_THOUGHT, MOST_FEEDBACK = 100, 4  # tokens; violations

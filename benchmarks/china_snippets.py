@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from planloom.constraints import Constraint, Cover, Filter, Linear, Rule, Test, scaled, total
 from planloom.travel import Catalogue, Choices, InputError, Request
-from planloom.travel.cells import MINOR_UNITS, clock
+from planloom.travel.tables.cells import MINOR_UNITS, clock
 
 ANY_DAY = "2030-06-03"  # The data has no dates.
 LONGEST_SNIPPET, MOST_ALTERNATIVES = 5000, 4

@@ -10,10 +10,10 @@ from common import DATABASE, Case, cases, table, tool
 
 from planloom.encoders import Limit, Status, solve_problem
 from planloom.travel import Catalogue, Planner, Request, Trip, load_catalogue
-from planloom.travel.offer import Offer
-from planloom.travel.request import HOUSE_RULES
-from planloom.travel.requirements import REQUIREMENT, stated
-from planloom.travel.space import Space
+from planloom.travel.problem.offer import Offer
+from planloom.travel.problem.requirements import REQUIREMENT, stated
+from planloom.travel.request.request import HOUSE_RULES
+from planloom.travel.search.space import Space
 
 KINDS = ("budget", "preferences", "transport", "combination")
 

@@ -15,10 +15,10 @@ from suites import items_in, stratified
 from planloom import llm
 from planloom.engine import ModelProposer, Question, Settings, Task, run_planner
 from planloom.llm.native import usable_cores
-from planloom.travel.offer import Offer
+from planloom.travel.language.wording import TravelWording
 from planloom.travel.options import Options
-from planloom.travel.space import Space
-from planloom.travel.wording import TravelWording
+from planloom.travel.problem.offer import Offer
+from planloom.travel.search.space import Space
 
 
 class Noting:

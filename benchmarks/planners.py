@@ -14,7 +14,7 @@ from common import DATABASE, cases, fault, table
 from planloom.engine import HeuristicProposer, RandomProposer
 from planloom.travel import Planner, Trip, load_catalogue
 from planloom.travel.catalogues import read_reference
-from planloom.travel.geography import distances
+from planloom.travel.catalogues.geography import distances
 
 PROPOSERS = {"model": None, "heuristic": HeuristicProposer(), "random": RandomProposer()}
 

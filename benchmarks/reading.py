@@ -10,8 +10,8 @@ from typing import Any
 from common import DATABASE, cases, read_lines, table
 
 from planloom.travel import InputError, Planner, Request, load_catalogue
-from planloom.travel.reading import Reading, read
-from planloom.travel.request import flattened
+from planloom.travel.language import Reading, read
+from planloom.travel.request.request import flattened
 
 REQUESTS = Path(__file__).parent / "requests"
 LABELLED_ON = dt.date(2027, 1, 2)

@@ -14,7 +14,7 @@ from plots import draw_plots
 
 from planloom.travel import Request
 from planloom.travel.checking import Report, metrics, rule_rates
-from planloom.travel.violations import Finding
+from planloom.travel.problem.violations import Finding
 
 Record = dict[str, Any]
 

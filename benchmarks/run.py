@@ -22,7 +22,7 @@ from suites import Item, items_in, stratified
 
 from planloom import llm
 from planloom.travel import InputError, Trip
-from planloom.travel.requirements import stated
+from planloom.travel.problem.requirements import stated
 
 Record = dict[str, Any]
 

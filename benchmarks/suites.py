@@ -16,8 +16,8 @@ from china_snippets import Snippets
 from planloom.travel import Catalogue, Checker, InputError, Request, Trip, load_catalogue
 from planloom.travel.catalogues import ListedTimetable, chinatravel, read_reference
 from planloom.travel.checking import Report
-from planloom.travel.queries import Query, read_queries
-from planloom.travel.violations import Finding
+from planloom.travel.problem.violations import Finding
+from planloom.travel.request.queries import Query, read_queries
 
 SHOWN = 6
 

@@ -1,4 +1,4 @@
-"""Wishes in English on tables that are not travel's: how many of the rows picked suit them. The labels are a model's."""
+"""Wishes in English on tables of other fields: how many of the rows picked suit them, by model-written labels."""
 
 from statistics import mean
 from typing import Any

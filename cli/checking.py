@@ -24,8 +24,8 @@ def check(
     import json
 
     from ..travel import checking
-    from ..travel.outputs.text import columns
     from ..travel.phrases import one_line
+    from ..travel.trip.outputs.text import columns
 
     reports = checking.check(
         queries, plans, data=data, reference=reference, rules="official" if rules == "official" else "strict"

@@ -14,7 +14,7 @@ app = typer.Typer(help="Look at, start and check catalogues.", no_args_is_help=T
 def cities(data: flags.Data = None) -> None:
     """List the cities and dates that a catalogue covers."""
     from ..travel import load_catalogue
-    from ..travel.outputs.text import columns
+    from ..travel.trip.outputs.text import columns
 
     catalogue = load_catalogue(data)
     rows = [

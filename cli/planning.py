@@ -78,7 +78,7 @@ def revise(
     """Change a saved plan as little as a new sentence needs."""
     from ..travel import Planner, Trip
     from ..travel.catalogues import read_reference
-    from ..travel.tabular import read_text
+    from ..travel.tables.tabular import read_text
 
     earlier, engine = Trip.load(saved), Planner(**_options(context))
     catalogue = read_reference(read_text(reference)) if reference and not data else None
@@ -95,8 +95,9 @@ def _answer(
     as_json: bool,
     verbose: bool,
 ) -> None:
-    from ..travel import InputError, Trip, outputs
-    from ..travel.outputs import text as plain
+    from ..travel import InputError, Trip
+    from ..travel.trip import outputs
+    from ..travel.trip.outputs import text as plain
     from .questions import given_fields, with_questions
 
     try:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import typer
 
 from ..travel import InputError, UnclearRequest
-from ..travel.typed_fields import REPEATABLE, field_value
+from ..travel.request.typed_fields import REPEATABLE, field_value
 
 Answer = TypeVar("Answer")
 

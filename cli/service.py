@@ -15,8 +15,8 @@ from ..encoders import SolverName, load_solver
 from ..encoders.size import encoded_size
 from ..travel import Checker, InputError, Planner, Request, Trip
 from ..travel.checking import RulesName
-from ..travel.reading.text import LONGEST_TEXT
-from ..travel.space import Goal
+from ..travel.language.text import LONGEST_TEXT
+from ..travel.search.space import Goal
 
 AT_ONCE = 2
 LARGEST_PROBLEM = 2_000_000  # About what is encoded in a few seconds.

@@ -104,8 +104,11 @@ def solve_problem(
         return Solution(Status.FEASIBLE, picks, loss(problem.objective, picks), None if keep or not goals else bound)
 
     def solve(aim: Weights, within: Limit, bound: int | None = None) -> Answer:
-        report = on_solution and (lambda values, own: on_solution(checked(values, own if bound is None else bound)))
-        return back_end.solve(replace(formula, objective=aim), within, seed, report)
+        def report(values: list[int], own: int | None) -> None:
+            if on_solution:
+                on_solution(checked(values, own if bound is None else bound))
+
+        return back_end.solve(replace(formula, objective=aim), within, seed, on_solution and report)
 
     limit = limit.keeping_back(monotonic() - began)  # Decoding and checking take less than building did.
     first, *later = aims or [{}]

@@ -78,7 +78,8 @@ def tour(rule: Tour, picks: Assignment, _: object) -> Found:
         return ()
     first, last = visits[0], visits[-1]
     closes = picks[rule.closes] if isinstance(rule.closes, str) else rule.closes
-    delays = [] if rule.opens is None else [((first,), rule.opens + rule.from_origin(first.visit) - first.start)]
+    delays: list[tuple[tuple[Timed, ...], int]] = []
+    delays += [] if rule.opens is None else [((first,), rule.opens + rule.from_origin(first.visit) - first.start)]
     for one, other in pairwise(visits):
         delays.append(((one, other), one.end + rule.distances[one.visit.place][other.visit.place] - other.start))
     delays += [] if closes is None else [((last,), last.end + rule.to_destination(last.visit) - closes)]

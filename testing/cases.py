@@ -10,8 +10,8 @@ from pydantic import TypeAdapter
 
 from ..travel import Catalogue, Checker, InputError, Report, Request
 from ..travel.catalogues import ListedTimetable, Restaurant, Road, Service, Sight, Stay
-from ..travel.request import flattened
-from ..travel.resolve import destination_cities
+from ..travel.request.request import flattened
+from ..travel.request.resolve import destination_cities
 
 RECORDS = {"stays": Stay, "restaurants": Restaurant, "sights": Sight, "roads": Road, "services": Service}
 

@@ -3,11 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ..constraints import (
-    Constraint,
-    Problem,
-    Term,
-)
+from ..constraints import Constraint, Problem, Term
 
 Allows = Callable[[Any], bool]
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..travel.choices import MEALS
+from ..travel.problem.choices import MEALS
 from .cases import Case
 
 Plan = list[dict[str, Any]]

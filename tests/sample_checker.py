@@ -4,7 +4,7 @@ import re
 from itertools import groupby, pairwise
 from math import ceil
 
-from planloom.travel.requirements import ROOM_TYPES
+from planloom.travel.problem.requirements import ROOM_TYPES
 
 BUGS = [
     "strict_budget",

@@ -13,8 +13,8 @@ from planloom.constraints import Problem, ProblemError
 from planloom.travel import Checker, InputError, Planner, Trip
 from planloom.travel.catalogues import inspect_catalogue, read_reference
 from planloom.travel.catalogues.template import EXAMPLE_REQUEST, TEMPLATE
-from planloom.travel.queries import read_queries
-from planloom.travel.reading import read_revision
+from planloom.travel.language import read_revision
+from planloom.travel.request.queries import read_queries
 
 fuzzing = settings(max_examples=int(os.environ.get("PLANLOOM_FUZZ", 60)))
 TEXT = "Two of us from Chicago to Austin, March 12-14 2027, $2,000"

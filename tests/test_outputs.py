@@ -5,8 +5,9 @@ import vobject
 from playwright.sync_api import sync_playwright
 from worlds import tiny, to_port
 
-from planloom.travel import Planner, Trip, outputs
+from planloom.travel import Planner, Trip
 from planloom.travel.catalogues import Stay
+from planloom.travel.trip import outputs
 
 TRIPS = Planner(model="none").alternatives("Two of us from Chicago to two cities in Texas, March 12-16 2027, $3,000", 3)
 HOSTILE = "<script>document.title='run'</script> | [a](b); \x1b[31m\r\nEND:VEVENT"

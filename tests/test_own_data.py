@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from planloom.constraints import Filter, Guard, Rule, Test
-from planloom.travel import Checker, InputError, Planner, cells, load_catalogue
+from planloom.travel import Checker, InputError, Planner, load_catalogue
 from planloom.travel.catalogues import inspect_catalogue
 from planloom.travel.catalogues.template import EXAMPLE_REQUEST, TEMPLATE, write_template
+from planloom.travel.tables import cells
 
 TODAY = dt.date(2027, 1, 2)
 

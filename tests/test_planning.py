@@ -11,9 +11,9 @@ from planloom.encoders import solve_problem
 from planloom.testing import requests
 from planloom.travel import Checker, InputError, Planner, Request, Trip, plan
 from planloom.travel.catalogues import Sight
-from planloom.travel.duplicates import near_duplicates
-from planloom.travel.offer import Offer
-from planloom.travel.space import Space
+from planloom.travel.catalogues.duplicates import near_duplicates
+from planloom.travel.problem.offer import Offer
+from planloom.travel.search.space import Space
 
 TEXAS = Request.of(
     {"org": "Denver", "dest": "Texas", "visiting_city_number": 2, "date": "2027-03-12", "days": 5, "people_number": 2}

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from reading import REQUESTS, measure, mistakes, plain_fields
 
 from planloom.travel import InputError, Planner, UnclearRequest, load_catalogue, plan
-from planloom.travel.reading import read
+from planloom.travel.language import read
 
 TODAY = dt.date(2027, 1, 2)  # A Saturday
 TRIP = "From Denver to Austin, March 12-16. "

@@ -107,10 +107,9 @@ def dinners(budget):
 
 
 def test_a_wish_in_english_steers_any_table_within_the_rules(model):
-    light = {"Greek salad", "Chilled cucumber soup", "Watermelon and feta salad"}
-    for budget, counts in (27, (2, 3)), (25, (1,)):
+    for budget in 25, 24:  # The second leaves no room for a dish that suits.
         result = solve(dinners(budget), wishes="Something cold and fresh, with vegetables")
-        assert len(light & {row["name"] for row in result.picks.values()}) in counts and not result.unmet
+        assert ("Chilled cucumber soup" in {row["name"] for row in result.picks.values()}) == (budget == 25)
         assert check(dinners(budget), result.picks).outcome == "satisfied"
     assert solve(dinners(27), wishes=Wish("suppliers of printer toner")).unmet == ("suppliers of printer toner",)
     wished = with_wishes(dinners(27), "Something with melted cheese", model=model)

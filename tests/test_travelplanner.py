@@ -7,7 +7,7 @@ from common import DATABASE, TRAVELPLANNER, fault, tool
 
 from planloom.travel import Checker, Planner, load_catalogue
 from planloom.travel.catalogues import read_reference, travelplanner
-from planloom.travel.queries import read_queries
+from planloom.travel.request.queries import read_queries
 
 
 def test_the_cheapest_trip_is_proved_and_never_dearer_than_the_cheapest_known(database, cases):

@@ -7,8 +7,8 @@ import torch
 
 from ..llm.chat import Chat
 from ..travel import Catalogue
-from ..travel.offer import usable_places
-from ..travel.wishes import NO_WISH, name_of, wish_prompt
+from ..travel.language.wishes import NO_WISH, name_of, wish_prompt
+from ..travel.problem.offer import usable_places
 from .policy import Tree
 
 NAMES = 8  # In one step, under one wish or under none.

@@ -17,9 +17,9 @@ from ..engine.search.ranking import spent
 from ..llm import Ask, Message
 from ..travel import Catalogue, InputError, Planner, Request, load_catalogue
 from ..travel.catalogues import read_reference
-from ..travel.cells import folded
-from ..travel.queries import read_queries
-from ..travel.wording import TravelWording
+from ..travel.language.wording import TravelWording
+from ..travel.request.queries import read_queries
+from ..travel.tables.cells import folded
 from .marking import MarkScheme
 from .requests import drawn_requests
 

@@ -7,8 +7,8 @@ from random import Random
 from typing import Any
 
 from ..travel import Catalogue, InputError, Planner, Request
-from ..travel.request import HOUSE_RULES
-from ..travel.requirements import ROOM_TYPES
+from ..travel.problem.requirements import ROOM_TYPES
+from ..travel.request.request import HOUSE_RULES
 
 ROWS_KEPT = {"stay": 7, "restaurant": 7, "sight": 2}
 FIRST_DAY = dt.date(2030, 6, 3)  # For a timetable that holds on any date.

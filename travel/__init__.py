@@ -7,21 +7,21 @@ if TYPE_CHECKING:
     from .batching import batch
     from .catalogues import Catalogue, load_catalogue
     from .checking import Checker, Report, check, metrics
-    from .choices import Choices
     from .errors import InputError, UnclearRequest
     from .planner import Planner, plan, revise
-    from .request import Request
-    from .trip import Trip
+    from .problem.choices import Choices
+    from .request.request import Request
+    from .trip.trip import Trip
 
 _MODULES = {
     "batching": ["batch"],
     "catalogues": ["Catalogue", "load_catalogue"],
     "checking": ["Checker", "Report", "check", "metrics"],
-    "choices": ["Choices"],
+    "problem.choices": ["Choices"],
     "errors": ["InputError", "UnclearRequest"],
     "planner": ["Planner", "plan", "revise"],
-    "request": ["Request"],
-    "trip": ["Trip"],
+    "request.request": ["Request"],
+    "trip.trip": ["Trip"],
 }
 __all__ = [
     "Catalogue",

@@ -28,8 +28,8 @@ from .errors import InputError
 from .options import Options
 from .phrases import one_line
 from .planner import Planner
-from .queries import Query, read_queries, warn_of_unread_columns
-from .trip import Trip
+from .request.queries import Query, read_queries, warn_of_unread_columns
+from .trip.trip import Trip
 
 log = logging.getLogger(__name__)
 

@@ -7,10 +7,10 @@ from typing import get_args
 
 from ..encoders import Limit, SolverName
 from ..engine import PLANNERS, PlannerName, Settings
-from .choices import ASPECTS
-from .duplicates import SIMILARITY
+from .catalogues.duplicates import SIMILARITY
 from .errors import InputError
-from .space import Goal
+from .problem.choices import ASPECTS
+from .search.space import Goal
 
 ROUTES_COMPARED = 3
 

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Iterable
 
-from .cells import MINOR_UNITS
+from .tables.cells import MINOR_UNITS
 
 SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "CNY": "¥", "INR": "₹"}
 # The currencies that write each sign; the last is meant unless another is named.

@@ -13,26 +13,26 @@ from .. import llm
 from ..constraints import Rule
 from ..encoders import Limit, OutOfTime, Status, load_solver
 from ..engine import ModelProposer, PlannerName, Proposer, run_planner
-from . import currencies
-from .alternatives import is_different, other_aims
-from .answers import explained, with_broken_plan, with_plan
 from .catalogues import Catalogue, load_catalogue
-from .choices import Choices, choices_for
 from .errors import InputError
-from .offer import Offer
+from .language import Reading, read, read_revision
+from .language.query_reading import read_query
+from .language.wishes import likeliest_cities, likings
+from .language.wording import TravelWording
 from .options import Options
 from .phrases import joined, major
-from .queries import Query
-from .query_reading import read_query
-from .reading import Reading, read, read_revision
-from .request import Request
-from .resolve import resolved
-from .revising import changes_between, least_change
-from .space import Goal, Space
-from .trip import Trip
-from .typed_fields import in_currency
-from .wishes import likeliest_cities, likings
-from .wording import TravelWording
+from .problem.choices import Choices, choices_for
+from .problem.offer import Offer
+from .request.queries import Query
+from .request.request import Request
+from .request.resolve import resolved
+from .request.typed_fields import in_currency
+from .search.alternatives import is_different, other_aims
+from .search.answers import explained, with_broken_plan, with_plan
+from .search.revising import changes_between, least_change
+from .search.space import Goal, Space
+from .tables import currencies
+from .trip.trip import Trip
 
 OwnRule = Rule | Callable[[Choices], Rule]
 

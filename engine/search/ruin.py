@@ -5,6 +5,9 @@ end and the latest start of each position, so an insertion is tested in constant
 its prize less a small charge for the distance, which rewards making room.
 """
 
+# NumPy's stubs take an element of an array for an array.
+# pyright: reportArgumentType=false, reportReturnType=false
+
 from typing import NamedTuple
 
 import numpy as np

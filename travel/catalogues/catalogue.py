@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
-from ..cells import folded
 from ..errors import UnclearRequest, did_you_mean, near_matches
+from ..tables.cells import folded
 from .records import Place, Restaurant, Road, Sight, Stay, label
 from .timetable import Timetable
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ...constraints import scaled
-from .. import cells
 from ..errors import InputError
-from ..headers import Columns
-from ..tabular import Record, read_csv, read_text
+from ..tables import cells
+from ..tables.headers import Columns
+from ..tables.tabular import Record, read_csv, read_text
 from .catalogue import Catalogue
 from .own_format import degrees
 from .records import PRIVATE, Restaurant, Service, Sight, Stay, local_arrival

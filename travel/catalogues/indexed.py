@@ -12,8 +12,8 @@ from filelock import FileLock
 
 from ..errors import InputError
 from ..files import replacing
-from ..headers import Columns
-from ..tabular import Sheet, parse_csv
+from ..tables.headers import Columns
+from ..tables.tabular import Sheet, parse_csv
 from .parsed import cache_file, state_of
 from .records import Service
 

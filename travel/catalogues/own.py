@@ -9,10 +9,10 @@ from typing import Any
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from .. import cells, currencies, headers
 from ..errors import InputError
 from ..phrases import SHARED_SIGNS
-from ..tabular import Record, Sheet
+from ..tables import cells, currencies, headers
+from ..tables.tabular import Record, Sheet
 from . import own_format as form
 from . import own_headers
 from .catalogue import Catalogue

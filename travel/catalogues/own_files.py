@@ -6,11 +6,11 @@ from pathlib import Path
 
 from rapidfuzz import fuzz, process
 
-from .. import cells
 from ..errors import InputError
-from ..headers import Columns
-from ..tabular import Sheet, parse_csv, read_text
-from ..workbooks import LARGEST, read_workbook
+from ..tables import cells
+from ..tables.headers import Columns
+from ..tables.tabular import Sheet, parse_csv, read_text
+from ..tables.workbooks import LARGEST, read_workbook
 from .own_format import TABLE_NAMES, TABLES
 
 OPTIONAL = ("cities", "transport")

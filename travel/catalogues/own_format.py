@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Any
 
 from ...constraints import scaled
-from .. import cells
-from ..headers import Columns
-from ..tabular import Sheet
+from ..tables import cells
+from ..tables.headers import Columns
+from ..tables.tabular import Sheet
 from .records import ENTIRE, PRIVATE, SHARED
 
 

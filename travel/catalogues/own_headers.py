@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from .. import cells, currencies, headers
-from ..tabular import Sheet
+from ..tables import cells, currencies, headers
+from ..tables.tabular import Sheet
 
 ONE_PERSON = "(?:per|for|a) (?:1 |one )?(?:person|adult|head|guest|pax|passenger|ticket|seat)|pp|p p|each|adults?"
 HARMLESS = "approx|approximate|average|avg|typical|estimated|est|optional|incl?(?:uding|uded)? (?:tax|taxes|vat)|per"

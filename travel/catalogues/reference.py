@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from ..cells import listed, literal
 from ..errors import InputError
-from ..headers import Columns
-from ..tabular import Sheet
+from ..tables.cells import listed, literal
+from ..tables.headers import Columns
+from ..tables.tabular import Sheet
 from . import travelplanner as tables
 from .catalogue import Catalogue
 from .timetable import ListedTimetable

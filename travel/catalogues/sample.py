@@ -7,9 +7,9 @@ from itertools import permutations
 from pathlib import Path
 from zlib import crc32
 
-from ..cells import MINOR_UNITS
-from ..geography import distances
+from ..tables.cells import MINOR_UNITS
 from .catalogue import Catalogue
+from .geography import distances
 from .records import ENTIRE, PRIVATE, SHARED, Restaurant, Road, Service, Sight, Stay
 from .timetable import ListedTimetable
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from .. import cells
 from ..errors import InputError
-from ..headers import Columns
-from ..tabular import Record, Sheet, read_csv, read_text
+from ..tables import cells
+from ..tables.headers import Columns
+from ..tables.tabular import Record, Sheet, read_csv, read_text
 from .catalogue import Catalogue
 from .parsed import Tables, kept_on_disk
 from .records import ENTIRE, PRIVATE, SHARED, Restaurant, Road, Service, Sight, Stay, local_arrival

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..catalogues import Catalogue, load_catalogue, read_reference
-from ..cells import folded, literal
 from ..errors import InputError
 from ..phrases import one_line
-from ..queries import Query, index_of, json_rows, read_queries, warn_of_unread_columns
-from ..request import Request
-from ..tabular import read_text
-from ..trip import version_fault
+from ..request.queries import Query, index_of, json_rows, read_queries, warn_of_unread_columns
+from ..request.request import Request
+from ..tables.cells import folded, literal
+from ..tables.tabular import read_text
+from ..trip.stored import version_fault
 from .official import Official
 from .report import Judge, Report, unusable
 from .strict import Strict
@@ -82,7 +82,7 @@ def check(
         checker = Checker(read_reference(information), rules) if information else shared
         if query.is_whole and (rules == "official" or not query.text):  # The benchmark's evaluator reads no text.
             return checker, query.request_in(checker.catalogue.currency)
-        from ..query_reading import read_query
+        from ..language.query_reading import read_query
 
         reading = read_query(query, checker.catalogue)
         if reading.not_enforced:

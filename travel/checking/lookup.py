@@ -6,7 +6,7 @@ from typing import Any
 
 from ..catalogues import Catalogue
 from ..catalogues.records import label
-from ..cells import folded
+from ..tables.cells import folded
 
 # What models add after a name: "(Texas)", "; Cost: 14", ", Price: $67".
 REMARK = re.compile(

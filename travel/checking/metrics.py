@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from ..requirements import stated
+from ..problem.requirements import stated
 from .report import COMMONSENSE, HARD, Report
 
 

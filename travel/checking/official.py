@@ -11,11 +11,11 @@ from math import ceil
 from typing import Any, NamedTuple
 
 from ..catalogues import Catalogue
-from ..choices import MEALS
 from ..phrases import major
-from ..request import Request
-from ..requirements import many
-from ..violations import Finding
+from ..problem.choices import MEALS
+from ..problem.requirements import many
+from ..problem.violations import Finding
+from ..request.request import Request
 from .report import COMMONSENSE, HARD, Judge, Report, Verdicts, unusable
 
 Day = dict[str, Any]

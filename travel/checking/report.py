@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..request import Request
-from ..violations import Finding
+from ..problem.violations import Finding
+from ..request.request import Request
 
 COMMONSENSE = {
     "route": "is_reasonable_visiting_city",

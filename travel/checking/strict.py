@@ -7,17 +7,17 @@ from typing import Any
 
 from ...constraints import Rule
 from ...encoders import check
-from .. import rows
 from ..catalogues import Catalogue
-from ..cells import DAY, clock
-from ..choices import MEALS, PLANNED_SIGHTS, Choices, choices_for
-from ..hours import EARLIEST_DRIVE, MOST_SIGHTS, ROAD_MODES, WIDEST
 from ..phrases import major
-from ..request import Request
-from ..resolve import destination_cities, resolved
-from ..rows import Party, Row
-from ..rules import trip_rules
-from ..violations import Finding, finding
+from ..problem import rows
+from ..problem.choices import MEALS, PLANNED_SIGHTS, Choices, choices_for
+from ..problem.hours import EARLIEST_DRIVE, MOST_SIGHTS, ROAD_MODES, WIDEST
+from ..problem.rows import Party, Row
+from ..problem.rules import trip_rules
+from ..problem.violations import Finding, finding
+from ..request.request import Request
+from ..request.resolve import destination_cities, resolved
+from ..tables.cells import DAY, clock
 from .lookup import Lookup
 from .official import PADDING
 from .report import COMMONSENSE, HARD, Judge, Report, unusable
@@ -82,8 +82,8 @@ class Strict:
     def judge_for(self, request: Request) -> Judge:
         request = resolved(request, self._catalogue)
         if request.requirements.rules:
-            from ..offer import Offer
-            from ..space import Space
+            from ..problem.offer import Offer
+            from ..search.space import Space
 
             Space(Offer(self._catalogue, request))  # Refuses a faulty rule of the user's own, as planning would.
         cities = destination_cities(request, self._catalogue)

@@ -1,0 +1,1 @@
+"""A trip as a problem: choices, rows, rules and the score."""

@@ -1,0 +1,135 @@
+"""A broken rule in a traveller's terms: the day, the item, the rule and the amount."""
+
+from typing import NamedTuple
+
+from ...constraints import AllDifferent, Assignment, Cover, Filled, Filter, Linear, Relation, RunLength, Violation
+from ..phrases import counted, major, money
+from .choices import day_and_slot, kind_of
+from .hours import spelled
+
+
+class Finding(NamedTuple):
+    """`amount` is by how much the rule is missed: money in major units, nights, repeats, or else 1."""
+
+    rule: str
+    day: int | None
+    item: str | None
+    amount: float
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.rule}: {f'day {self.day}: ' if self.day else ''}{self.message}"
+
+
+def finding(violation: Violation, picks: Assignment, currency: str) -> Finding:
+    rule, (constraint, culprits, amount, subject) = violation
+    if isinstance(constraint, Cover):
+        return Finding(
+            rule,
+            None,
+            str(subject),
+            amount,
+            f"nothing in the plan {'serves' if rule == 'cuisine' else 'gives'} {subject}",
+        )
+    if isinstance(constraint, Linear):
+        return _sum(violation, constraint, currency)
+    if not isinstance(
+        constraint, Filled | Filter | AllDifferent | RunLength | Relation
+    ):  # Only one's own rules have these.
+        first = day_and_slot(culprits[0])[0] if culprits else None
+        return Finding(rule, first, None, amount, str(violation).removeprefix(f"{rule}: "))
+    name = culprits[-1] if isinstance(constraint, AllDifferent) else culprits[0]
+    (day, slot), row = day_and_slot(name), picks[name]
+    if isinstance(constraint, Filled):
+        what = "sight" if kind_of(name) == "sight" else slot
+        return Finding(rule, day, what, amount, f"there is no {what}")
+    item = row["id"]
+    if isinstance(constraint, AllDifferent):
+        again = f"{subject} is visited" if rule == "route" else f"{item} is used"
+        message = f"{again} again, after day {day_and_slot(culprits[0])[0]}"
+    elif isinstance(constraint, RunLength):
+        message = f"{item} needs {counted(row['minimum_nights'], 'night')}, and the stay is {len(culprits)}"
+    elif isinstance(constraint, Relation):
+        message = _misplaced(rule, slot, row, picks[culprits[1]])
+    else:
+        message = _refused(rule, row, constraint.test.column, subject, currency)
+        limit = constraint.test.value
+        if isinstance(subject, int) and type(limit) is int:
+            amount = abs(subject - limit) / {"cost": 100, "price": 100, "rating": 10}.get(constraint.test.column, 1)
+    return Finding(rule, day, item, amount, message)
+
+
+def _sum(violation: Violation, limit: Linear, currency: str) -> Finding:
+    rule, (_, culprits, amount, reached) = violation
+    assert isinstance(reached, int)
+    over = limit.at_most is not None and reached > limit.at_most
+    allowed = reached - amount if over else reached + amount
+    if all(term.column == "cost" for term in limit.terms):
+        spent, cap = (money(major(value), currency) for value in (reached, allowed))
+        return Finding(rule, None, None, major(amount), f"{spent} spent, {cap} {'allowed' if over else 'required'}")
+    days = {day_and_slot(name)[0] for name in culprits}
+    what = {"route": "journeys", "nights": "nights", "most_sights": "sights", "fewest_sights": "sights"}.get(
+        rule, "in all"
+    )
+    return Finding(
+        rule,
+        min(days) if len(days) == 1 else None,
+        None,
+        amount,
+        f"{reached} {what}, where the request means {allowed}",
+    )
+
+
+def _misplaced(rule: str, slot: str, row: dict, other: dict) -> str:
+    if rule == "route" and row["start"] == other["end"]:
+        return f"{row['id']} leaves before the journey of the day before has ended"
+    if rule == "route":
+        return f"the day starts in {row['start']}, but the last one ended in {other['end']}"
+    if rule != "current_city":
+        return f"{row['id']} does not go with {other['id']}"
+    if slot == "bed":
+        return f"{row['id']} is not in {other['end']}, where the day ends"
+    if row["city"] not in (other["start"], other["reaches"]):
+        return f"{row['id']} is not in a city where the party is that day"
+    return f"the journey ({spelled(other['departs'])} to {spelled(other['arrives'])}) leaves no time for {row['id']}"
+
+
+def _refused(rule: str, row: dict, column: str, value: object, currency: str) -> str:
+    item = row["id"]
+    if value is None:
+        return f"the {column.replace('_', ' ')} of {item} is not known"
+    if column == "mode" and value in ("missing", "unknown"):
+        return f"there is no {'known ' * (value == 'unknown')}transport from {row['start']} to {row['end']}"
+    if rule == "route":
+        return (
+            "the day cannot "
+            f"{'be spent in' if not row['moves'] else 'lead from ' + row['start'] + ' to'} "
+            f"{row['reaches']}"
+        )
+    if rule == "consistent_transport":
+        return f"{item} leaves the party's own car behind"
+    if column in ("cost", "price", "rating", "departs", "arrives", "drive_minutes") and isinstance(value, int):
+        said = (
+            money(major(value), currency)
+            if column in ("cost", "price")
+            else f"{value / 10:g}"
+            if column == "rating"
+            else spelled(value)
+        )
+        verb = {"rating": "is rated", "departs": "leaves at", "arrives": "arrives at", "drive_minutes": "takes"}.get(
+            column, "costs"
+        )
+        return f"{item} {verb} {said}"
+    said = ", ".join(value) if isinstance(value, tuple) else value
+    verbs = {
+        "forbids": "forbids",
+        "closed": "is closed on",
+        "date": "runs on",
+        "cuisines": "serves",
+        "room_type": "is of the type",
+    }
+    return (
+        f"{item} {verbs[column]} {said}"
+        if column in verbs
+        else f"{item} is ruled out by its {column.replace('_', ' ')}"
+    )

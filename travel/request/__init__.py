@@ -1,0 +1,1 @@
+"""What was asked: fields, and files of them."""

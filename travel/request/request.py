@@ -1,0 +1,208 @@
+"""A travel request: TravelPlanner's fields, and `requirements` for what those cannot hold."""
+
+import datetime as dt
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from ...constraints import Rule
+from ..errors import InputError, invalid
+from ..problem.choices import choices_for
+
+MOST_DAYS, MOST_CITIES, MOST_PEOPLE, MOST_LISTED, MOST_WISHES = 90, 20, 1000, 100, 8
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _one_or_many(value: Any) -> Any:
+    return (value,) if isinstance(value, str) else value
+
+
+Amount = Annotated[
+    float, Field(ge=0, le=10**11, allow_inf_nan=False), AfterValidator(lambda x: int(x) if x == int(x) else x)
+]
+Name = Annotated[str, Field(min_length=1, max_length=300)]
+Names = Annotated[tuple[Name, ...], BeforeValidator(_one_or_many), Field(max_length=MOST_LISTED)]
+Tags = Annotated[Names, AfterValidator(lambda names: tuple(dict.fromkeys(map(_lower, names))))]
+Wishes = Annotated[tuple[Name, ...], BeforeValidator(_one_or_many), Field(max_length=MOST_WISHES)]
+Rating = Annotated[float, Field(ge=0, le=5)]
+Clock = Annotated[str, Field(pattern=r"^(([01]\d|2[0-3]):[0-5]\d|24:00)$")]
+HouseRule = Annotated[Literal["smoking", "parties", "children under 10", "visitors", "pets"], BeforeValidator(_lower)]
+HOUSE_RULES: tuple[str, ...] = get_args(get_args(HouseRule)[0])
+RoomType = Annotated[Literal["entire room", "private room", "shared room", "not shared room"], BeforeValidator(_lower)]
+Mode = Annotated[Literal["flight", "self-driving", "taxi", "train", "bus", "ferry"], BeforeValidator(_lower)]
+Modes = Annotated[tuple[Mode, ...], BeforeValidator(_one_or_many)]
+Shape = Literal["round trip", "one way", "already there", "booked"]
+
+
+class _Fields(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True, defer_build=True)
+
+
+class LocalConstraint(_Fields):
+    """TravelPlanner's four preferences, under its own keys."""
+
+    house_rule: HouseRule | tuple[HouseRule, ...] | None = Field(default=None, alias="house rule")
+    cuisine: Names | None = None
+    room_type: RoomType | None = Field(default=None, alias="room type")
+    transportation: Annotated[Literal["no flight", "no self-driving"], BeforeValidator(_lower)] | None = None
+
+
+class Requirements(_Fields):
+    """Hard rules, but for the wishes and dislikes. docs/requests.md explains each."""
+
+    shape: Shape = "round trip"
+    own_lodging: bool = False
+    allow_repeats: bool = False
+    cities: Names = ()
+    cities_in_order: bool = False
+    nights: dict[Name, Annotated[int, Field(ge=1, le=MOST_DAYS)]] = {}
+    must_see: Names = ()
+    sight_types: Tags = ()
+    stay_features: Tags = ()
+    rooms: Annotated[int, Field(ge=1, le=MOST_PEOPLE)] | None = None
+    beds: Annotated[int, Field(ge=1, le=100)] | None = None
+    keep: dict[Annotated[str, Field(pattern=r"^day\d+\.\w+$")], Name] = {}
+    avoid_places: Names = ()
+    avoid_cities: Names = ()
+    avoid_cuisines: Names = ()
+    night_cap: Amount | None = None
+    meal_cap: Amount | None = None
+    transport_cap: Amount | None = None
+    lodging_cap: Amount | None = None
+    food_cap: Amount | None = None
+    sights_cap: Amount | None = None
+    stay_rating: Rating | None = None
+    restaurant_rating: Rating | None = None
+    earliest_departure: Clock | None = None
+    latest_arrival: Clock | None = None
+    longest_drive: Annotated[float, Field(ge=0, le=1000)] | None = None
+    only_transport: Modes = ()
+    refused_transport: Modes = ()
+    most_sights: Annotated[int, Field(ge=1, le=100)] | None = None
+    fewest_sights: Annotated[int, Field(ge=1, le=3)] | None = None
+    wishes: Wishes = ()
+    dislikes: Wishes = ()
+    rules: tuple[Rule, ...] = ()
+
+
+class Request(_Fields):
+    """A trip to plan. `date` lists every day; a first day and `days` will do. Amounts are in major units."""
+
+    org: Name | None = None
+    dest: Name
+    days: int = Field(ge=1, le=MOST_DAYS)
+    visiting_city_number: int = Field(default=1, ge=1, le=MOST_CITIES)
+    date: tuple[dt.date, ...] = Field(min_length=1)
+    people_number: int = Field(default=1, ge=1, le=MOST_PEOPLE)
+    local_constraint: LocalConstraint = Field(default_factory=LocalConstraint)
+    budget: Amount | None = None
+    requirements: Requirements = Field(default_factory=Requirements)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _count_days(cls, fields: Any) -> Any:
+        if not isinstance(fields, Mapping):
+            return fields
+        fields = {name: value for name, value in fields.items() if value is not None}
+        if isinstance(fields.get("date"), str | dt.date):
+            if "days" not in fields:
+                raise ValueError("a first date needs `days` too; a day trip has days=1")
+            fields["date"] = [fields["date"]]
+        return {"days": len(fields["date"]), **fields} if isinstance(fields.get("date"), list | tuple) else fields
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if not 1900 <= self.date[0].year <= 9000:
+            raise ValueError(f"the year {self.date[0].year} is too far off")
+        every_day = tuple(self.date[0] + dt.timedelta(days=day) for day in range(self.days))
+        if len(self.date) > 1 and self.date != every_day:
+            raise ValueError(f"date must list {self.days} days in a row, or just the first")
+        if self.org is None and self.requirements.shape in ("round trip", "one way"):
+            raise ValueError("org, the city to start from, is missing")
+        object.__setattr__(self, "date", every_day)
+        return self
+
+    @classmethod
+    def of(cls, fields: Mapping[str, Any]) -> Self:
+        """Validate fields, with a one-line error."""
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            raise invalid(error, "Bad request") from None
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any]) -> Self:
+        """The request in a row that has other columns too."""
+        return cls.of({name: row[name] for name in cls.model_fields if row.get(name) not in (None, "")})
+
+    def fields(self) -> dict[str, Any]:
+        """As JSON values, with only the requirements that are set."""
+        stated = self.requirements.model_dump(mode="json", exclude_defaults=True)
+        if self.requirements.rules:  # In full, since a constraint's kind is a default.
+            stated |= self.requirements.model_dump(mode="json", include={"rules"})
+        return self.model_dump(mode="json", by_alias=True) | {"requirements": stated}
+
+    def get(self, field: str) -> Any:
+        """A field by its plain name, wherever it is kept."""
+        return getattr(
+            {"local_constraint": self.local_constraint, "requirements": self.requirements}.get(HOME_OF[field], self),
+            field,
+        )
+
+    def changed(self, **changes: Any) -> Self:
+        """A copy with other values for fields given by their plain names; None restores a default."""
+        fields = self.fields()
+        if "days" in changes:
+            fields["date"] = fields["date"][:1]
+        request = self.of(nested(changes, fields))
+        if not (kept := request.requirements.keep):
+            return request
+        gone = set(choices_for(self.days).everything) - set(choices_for(request.days).everything)
+        if gone.isdisjoint(kept):
+            return request
+        return request.changed(keep={name: place for name, place in kept.items() if name not in gone})
+
+    @property
+    def home(self) -> str:
+        return self.org or "home"
+
+    @property
+    def travels_out(self) -> bool:
+        return self.requirements.shape != "already there"
+
+    @property
+    def travels_back(self) -> bool:
+        return self.requirements.shape in ("round trip", "booked")
+
+
+HOME_OF = (
+    dict.fromkeys(Request.model_fields, "")
+    | dict.fromkeys(LocalConstraint.model_fields, "local_constraint")
+    | dict.fromkeys(Requirements.model_fields, "requirements")
+)
+
+
+def flattened(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """A request's fields by their plain names."""
+    plain = dict(fields)
+    parts = [plain.pop(name, None) or {} for name in ("local_constraint", "requirements")]
+    if not all(isinstance(part, Mapping) for part in parts):
+        raise InputError("Bad request: local_constraint and requirements must be objects.")
+    return plain | {name.replace(" ", "_"): value for part in parts for name, value in part.items()}
+
+
+def nested(plain: Mapping[str, Any], base: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """A request's fields, from `base` and values given by their plain names."""
+    fields = {name: dict(value) if isinstance(value, Mapping) else value for name, value in (base or {}).items()}
+    for name, value in plain.items():
+        home = HOME_OF.get(name)
+        holder = fields.setdefault(home, {}) if home else fields
+        key = name.replace("_", " ") if home == "local_constraint" else name
+        holder[key] = value
+        if value is None:
+            del holder[key]
+    return fields

@@ -1,0 +1,1 @@
+"""Routes, alternatives, explanations and revision."""

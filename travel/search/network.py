@@ -1,0 +1,135 @@
+"""A request's possible routes as arrays: the bound on every leg and stop, and on the rest of the trip after each."""
+
+from collections.abc import Sequence
+from math import inf
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..problem.choices import Choices
+from ..problem.rows import Row
+from ..problem.rules import FREE_OF_THE_CAR
+from .bounds import Bounds, Measure
+
+
+class Network:
+    """Arrays have the measure first. A node is a city, reached either with the party's own car or without.
+
+    Attributes
+    ----------
+    enter, leave
+        [measure, node]: the first and last day's legs.
+    move
+        [day, measure, node, node]: a leg between stops.
+    stop
+        [measure, node, day of arrival, nights].
+    """
+
+    def __init__(self, bounds: Bounds, measures: Sequence[Measure], choices: Choices) -> None:
+        self._bounds, self.measures, self._choices = bounds, measures, choices
+        self.request = request = bounds.offer.request
+        self.cities = [
+            city for city in bounds.offer.cities if any(night[-1] < inf for night in bounds.beds(measures[0], city))
+        ]
+        self.by_car = (True, False) if "consistent_transport" in bounds.active else (None,)
+        self.city_of = np.tile(np.arange(len(self.cities)), len(self.by_car))
+        home, last = request.home, request.days
+        self.stop = self._stops()[:, self.city_of]
+        self.enter = self._ends(1, [(home, city) if request.travels_out else (city, city) for city in self.cities])
+        self.leave = self._ends(last, [(city, home) if request.travels_back else (city, city) for city in self.cities])
+        self.move = self._moves() if request.visiting_city_number > 1 else {}
+
+    def full_days(self, arrival: np.ndarray | int, nights: np.ndarray | int) -> np.ndarray | int:
+        """The days of a stop that have no move."""
+        starts_there = (arrival == 1) * (not self.request.travels_out)
+        ends_there = (arrival + nights == self.request.days) * (not self.request.travels_back)
+        return nights - 1 + starts_there + ends_there
+
+    def _stops(self) -> np.ndarray:
+        days, shape = self.request.days, (len(self.measures), len(self.cities), -1)
+        arrival, nights = np.ogrid[: days + 1, :days]
+        if not self.cities:
+            return np.zeros((len(self.measures), 0, days + 1, days))
+        beds = np.array([[self._bounds.beds(one, city) for city in self.cities] for one in self.measures], float)
+        stays = np.full((*beds.shape[:2], days + 1, days), inf)
+        for length in range(1, days):
+            stays[:, :, 1 : days - length + 1, length] = sliding_window_view(beds[..., length], length, axis=2).sum(
+                axis=3
+            )
+        visits = np.reshape(
+            [[self._bounds.full_days(one, city) for city in self.cities] for one in self.measures], shape
+        )
+        stops = stays + visits[:, :, np.clip(self.full_days(arrival, nights), 0, days)]
+        if "nights" in self._bounds.active:
+            for position, city in enumerate(self.cities):
+                if asked := self.request.requirements.nights.get(city):
+                    stops[:, position, :, np.arange(days) != asked] = inf
+        return stops
+
+    def _ends(self, day: int, pairs: list[tuple[str, str]]) -> np.ndarray:
+        offer, leg = self._bounds.offer, self._choices.legs[day - 1 : day]
+        listed = [self._bounds.passing(leg, offer.legs(day, *pair)) for pair in pairs]
+        least = self._least(
+            [row for rows in listed for row in rows],
+            [city for city, rows in enumerate(listed) for _ in rows],
+            len(pairs),
+        )
+        staying = np.array([start == end for start, end in pairs], bool)
+        return np.where(staying & np.isfinite(least), 0, least).reshape(
+            len(self.measures), -1
+        )  # `stop` counts such a day.
+
+    def _moves(self) -> dict[int, np.ndarray]:
+        offer, legs, count = self._bounds.offer, self._choices.legs, len(self.cities)
+        place = {city: position for position, city in enumerate(self.cities)}
+
+        def matrices(names: tuple[str, ...], rows: list[Row]) -> np.ndarray:
+            rows = self._bounds.passing(names, rows)
+            return self._least(rows, [place[row["start"]] * count + place[row["end"]] for row in rows], count * count)
+
+        roads = matrices(
+            legs[1:-1], [row for start in place for end in place if start != end for row in offer.road_legs(start, end)]
+        )
+        scheduled: dict[int, list[Row]] = {day: [] for day in range(2, len(legs))}
+        for (day, start, end), rows in offer.services.items():
+            if day in scheduled and start in place and end in place and start != end:
+                scheduled[day] += rows
+        shape = len(self.measures), len(self.by_car), count, count
+        return {
+            day: (np.minimum(roads, matrices(legs[day - 1 : day], rows)) if rows else roads).reshape(shape)
+            for day, rows in scheduled.items()
+        }
+
+    def _least(self, rows: list[Row], cells: list[int], size: int) -> np.ndarray:
+        """[measure, by car, cell]: the least value among the rows that fall in each cell."""
+        least = np.full((len(self.measures), len(self.by_car), size), inf)
+        at = np.array(cells, int)
+        usable = [np.array([suits(row, by_car) for row in rows], bool) for by_car in self.by_car]
+        for number, measure in enumerate(self.measures):
+            values = self._bounds.legs(measure, rows)
+            for variant, chosen in enumerate(usable):
+                np.minimum.at(least[number, variant], at[chosen], values[chosen])
+        return least
+
+    def rests(self) -> list[np.ndarray]:
+        """For each stop in turn, [measure, node, day of leaving]: the least that the rest of the trip adds.
+
+        A city may be counted twice here, which keeps this a small dynamic programme and still a lower bound.
+        """
+        measures, nodes, days = len(self.measures), len(self.city_of), self.request.days
+        rest = np.full((measures, nodes, 2 * days + 1), inf)
+        rest[:, :, days] = self.leave
+        rests = [rest]
+        leaving = np.add.outer(np.arange(days + 1), np.arange(days))
+        for _ in range(self.request.visiting_city_number - 1):
+            arriving = (self.stop + rests[0][:, :, leaving]).min(axis=3)
+            rest = np.full_like(rest, inf)
+            for day, move in self.move.items():
+                onward = arriving[:, :, day].reshape(measures, len(self.by_car), 1, -1)
+                rest[:, :, day] = (move + onward).min(axis=3).reshape(measures, nodes)
+            rests.insert(0, rest)
+        return rests
+
+
+def suits(leg: Row, by_car: bool | None) -> bool:
+    return by_car is None or leg["mode"] in FREE_OF_THE_CAR or (leg["mode"] == "self-driving") == by_car

@@ -1,0 +1,1 @@
+"""Tables and their cells, as people save them."""

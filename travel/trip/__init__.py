@@ -1,0 +1,1 @@
+"""The result, its stored format and its outputs."""

@@ -1,0 +1,83 @@
+"""A trip as plain text, for a terminal."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ...phrases import money, one_line
+from ..stored import StoredTrip
+from . import summary
+
+
+def render(trips: Sequence[StoredTrip]) -> str:
+    first, *others = trips
+    if not others:
+        return as_text(first) + "\n"
+    parts = [*_request(first), *columns(summary.comparison(list(trips)))]
+    for trip in trips:
+        parts += ["", f"== {trip.label} ==", *_itinerary(trip)]
+    return "\n".join([*parts, first.notice]).strip() + "\n"
+
+
+def as_text(trip: StoredTrip) -> str:
+    lines = [*_request(trip), *_list("Changes", summary.changes(trip))]
+    if not trip.valid:
+        lines += [
+            one_line(trip.message),
+            "",
+            *_list("Smallest fixes, each checked by solving", (fix.text for fix in trip.fixes)),
+        ]
+    lines += _itinerary(trip) if trip.itinerary else [summary.status_line(trip)]
+    return "\n".join([*lines, trip.notice if trip.itinerary else ""]).strip()
+
+
+def allocation(trip: StoredTrip) -> list[str]:
+    rows = [
+        [
+            one.rule,
+            f"day {one.group}" if one.group.isdigit() else one.group,
+            money(one.allocated, trip.currency),
+            money(one.spent, trip.currency),
+        ]
+        for one in trip.allocation
+    ]
+    return columns([["Limit", "Part", "Allocated", "Spent"], *rows]) if rows else []
+
+
+def columns(rows: Sequence[Sequence[str]], indent: str = "") -> list[str]:
+    rows = [[one_line(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        (indent + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))).rstrip()
+        for row in rows
+    ]
+
+
+def _list(heading: str, items: Iterable[str]) -> list[str]:
+    lines = [f"  - {one_line(item)}" for item in items]
+    return [heading, *lines, ""] if lines else []
+
+
+def _request(trip: StoredTrip) -> Iterator[str]:
+    if rows := [
+        [label, value, f"“{words}”" if words else "(given)"] for label, value, words in summary.understood(trip)
+    ]:
+        yield from ["Understood", *columns(rows, "  "), ""]
+    yield from _list("Assumed", trip.assumptions)
+    yield from _list("NOT ENFORCED", trip.not_enforced)
+
+
+def _itinerary(trip: StoredTrip) -> Iterator[str]:
+    for day in trip.itinerary:
+        yield f"{one_line(summary.day_title(day))} ({money(day.cost, trip.currency)})"
+        for item in day.items:
+            time = f"{item.starts}-{item.ends}" if item.slot == "transport" and item.starts else item.starts
+            place = f", {item.city}" if day.start != day.end and not item.name.endswith(item.city) else ""
+            notes = "; ".join(filter(None, (item.detail, *(f"for “{wish}”" for wish in item.serves))))
+            cost = money(item.cost, trip.currency) if item.cost else ""
+            yield (
+                f"  {time:<13} {summary.slot_title(item):<9} {cost:>7}  "
+                f"{one_line(item.name + place)}{f' ({one_line(notes)})' if notes else ''}"
+            )
+        yield ""
+    yield from _list("It breaks", trip.breaks)
+    yield f"Total: {summary.total(trip)}."
+    yield summary.status_line(trip)
