@@ -38,6 +38,8 @@ if __name__ == "__main__":
         "NATURAL PLAN meetings, median s": median(seconds(natural_meetings.plan, case) for case in meetings),
         "Valid plans drawn a second": 1 / seconds(draw_plans) * len(drawn),
         "A process that imports the API, s": process("-c", "import planloom.constraints, planloom.engine"),
+        "A process that imports OR-Tools' helper, s": process("-c", "import ortools.sat.python.cp_model_helper"),
+        "A process that imports its cp_model, s": process("-c", "import ortools.sat.python.cp_model"),
         "planloom --help, s": process("-m", "planloom.cli", "--help"),
         "The README's trip, s": process(
             "-m", "planloom.cli", "plan", README_TRIP, "--out", str(Path(mkdtemp()) / "trip.html")

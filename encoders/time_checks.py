@@ -83,4 +83,4 @@ def tour(rule: Tour, picks: Assignment, _: object) -> Found:
     for one, other in pairwise(visits):
         delays.append(((one, other), one.end + rule.distances[one.visit.place][other.visit.place] - other.start))
     delays += [] if closes is None else [((last,), last.end + rule.to_destination(last.visit) - closes)]
-    return [Breach(rule, _culprits(*late), delay, late[-1].start) for late, delay in delays if delay > 0]
+    return [Breach(rule, _culprits(*late), delay, late[-1].start) for late, delay in delays if delay > 0] or ()

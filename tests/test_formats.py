@@ -5,7 +5,7 @@ from pathlib import Path
 
 from planloom.constraints import Problem
 from planloom.engine import solve
-from planloom.testing import Case
+from planloom.testing import Case, Counterexample
 from planloom.travel import Planner, Trip
 
 FORMATS = Path(__file__).parent / "formats"
@@ -20,6 +20,15 @@ def test_a_stored_trip():
 def test_a_stored_problem():
     problem = Problem.from_json((FORMATS / "problem-1.json").read_text())
     assert len(problem.rules) == 6 and solve(problem).status == "optimal"
+
+
+def test_a_stored_problem_with_the_primitives_of_version_2():
+    problem = Problem.from_json(text := (FORMATS / "problem-2.json").read_text())
+    assert json.loads(text).items() <= json.loads(problem.to_json()).items() and solve(problem).valid
+
+
+def test_a_stored_counterexample():
+    assert [one.rule for one in Counterexample.load(FORMATS / "counterexample-1.json").verdict().violations] == ["dock"]
 
 
 def test_a_stored_case():
