@@ -31,9 +31,8 @@ class Limit:
     @classmethod
     def within(cls, seconds: float | None, cancel: Event | None = None, work: float | None = None) -> Limit:
         """A time limit takes the place of the usual limit on work."""
-        if seconds is None:
-            return cls(work or USUAL_WORK, None, cancel)
-        return cls(work or inf, monotonic() + seconds, cancel)
+        work = work if work is not None else USUAL_WORK if seconds is None else inf
+        return cls(work, None if seconds in (None, inf) else monotonic() + (seconds or 0), cancel)
 
     def brief(self) -> Limit:
         """For a search that need not end in a proof."""

@@ -81,5 +81,5 @@ def _too_many(constraint: Constraint, values: _Values) -> Sequence[str] | None:
                 return choices
         case Cover(choices=choices, column=column) if len(set(constraint.values)) > len(choices):
             if not any(isinstance(cell, tuple) for name in choices for cell in values.of(name, column)):
-                return ()
+                return choices
     return None

@@ -163,11 +163,13 @@ def _settings(
     call: str, solver: SolverName, seed: int, work: float | None, seconds: float | None, cancel: Event | None
 ) -> Settings:
     """The clock starts here, once the solver has been imported."""
-    for name, amount in ("work", work), ("time_limit", seconds):
-        if amount is not None and not (isinstance(amount, Real) and amount >= 0):
-            raise ProblemError(f"{call}: `{name}` takes a number that is not negative, not {amount!r:.60}.")
+    for name, amount, least in ("work", work, 0), ("time_limit", seconds, -inf):
+        if amount is not None and not (isinstance(amount, Real) and amount >= least):
+            raise ProblemError(f"{call}: `{name}` takes an amount, not {amount!r:.60}.")
+    if cancel is not None and not hasattr(cancel, "is_set"):
+        raise ProblemError(f"{call}: `cancel` takes an event, not {cancel!r:.60}.")
     encoders.load_solver(solver)
-    limit = Limit.within(seconds, read(call, "cancel", cancel, optional(instance(Event, "a threading.Event"))), work)
+    limit = Limit.within(seconds, cancel, work)
     workers = 1 if limit.work < inf else os.process_cpu_count() or 1
     return Settings(solver, read(call, "seed", seed, whole), replace(limit, workers=workers))
 

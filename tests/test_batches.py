@@ -167,3 +167,9 @@ def test_workers_end_with_a_killed_batch(lines, tmp_path):
     process.wait()
     left = psutil.wait_procs(workers, timeout=20)[1]
     assert len(workers) >= 2 and all(one.status() == psutil.STATUS_ZOMBIE for one in left)
+
+
+def test_a_header_that_negates_a_field_is_not_that_field(planned):
+    line = planned(f"{ENDS},days,Travellers (adults),Max budget (per trip),cuisine (avoid)\n{TO_DALLAS},3,2,3000,Thai")
+    assert (line["people_number"], line["budget"], line["local_constraint"]["cuisine"]) == (2, 3000, None)
+    assert "cuisine (avoid): Thai" in line["not_enforced"][0]

@@ -204,16 +204,16 @@ def test_fixes_are_the_smallest_among_many_harmless_rules():
     assert why.proved and why.fixes == (("x", "y"), ("z0", "z1", "z2", "z3"))
 
 
-def test_an_explanation_that_is_cut_short_says_so():
-    class AfterTheFirstProof(Event):
-        asked = 0
+def test_an_explanation_that_is_cut_short_says_so(monkeypatch):
+    def only_once(settings, *problem, solve=Settings.solve, **how):
+        solution = solve(settings, *problem, **how)
+        cancel.set()
+        return solution
 
-        def is_set(self):
-            self.asked += 1
-            return self.asked > 1
-
+    cancel = Event()
+    monkeypatch.setattr(Settings, "solve", only_once)
     rules = Rule("harmless", (Filled(("a",)),)), Rule("budget", (Linear(total("a", "fee"), at_most=1),))
-    why = explain(Problem((Choice("a", Table.from_records("fees", [{"fee": 9}])),), rules), cancel=AfterTheFirstProof())
+    why = explain(Problem((Choice("a", Table.from_records("fees", [{"fee": 9}])),), rules), cancel=cancel)
     assert not why.proved and "cut short" in str(why)
 
 

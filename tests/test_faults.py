@@ -155,7 +155,7 @@ def test_a_model_with_ruined_weights_still_gives_a_valid_plan(model, planner, tm
 def test_a_damaged_model_in_the_cache_names_the_way_out(model, cli, tmp_path):
     (tmp_path / "models").mkdir()
     (tmp_path / "models" / llm.fetch(llm.DEFAULT_MODEL).name).write_bytes(b"GGUF rubbish")
-    [line] = cli("plan", TEXT, code=2, PLANLOOM_CACHE=str(tmp_path)).stderr.splitlines()
+    [line] = cli("plan", TEXT, "--planner", "dppm", code=2, PLANLOOM_CACHE=str(tmp_path)).stderr.splitlines()
     assert f"planloom model remove {llm.DEFAULT_MODEL}" in line
 
 

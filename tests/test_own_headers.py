@@ -26,6 +26,9 @@ def with_column(table, header, cell):
         ),
         ("sights", "price (EUR)", "Entry (per adult)"),
         ("sights", "closed", "Days closed"),
+        ("stays", "price (EUR)", "Price per night (EUR incl. breakfast) 2027"),
+        ("stays", "rating", "Rating (Booking.com)"),
+        ("stays", "rating", "Rating 1-5"),
         ("sights", "closed", "weekly closing day"),
         ("transport", "weekdays", "days of week"),
         ("transport", "weekdays", "Days of operation"),
@@ -48,6 +51,12 @@ def test_a_header_in_other_words_gives_the_same_catalogue(folder, table, old, ne
     [
         (edited("sights", "price (EUR)", "Eintritt"), "'Eintritt' seems to hold a price"),
         (edited("sights", "closed", "Ruhetag"), "'Ruhetag' seems to hold days of the week"),
+        (edited("transport", "weekdays", "Non-operating days"), "seems to hold days"),
+        (edited("transport", "weekdays", "No service days"), "seems to hold days"),
+        (edited("transport", "weekdays", "Days (except)"), "seems to hold days"),
+        (edited("stays", "minimum nights", "maximum_nights"), "seems to hold a limit on a stay"),
+        (edited("stays", "no pets", "Pets allowed (no large dogs)"), "unclear"),
+        (edited("stays", ",entire,", ",Flatshare,"), "not one of entire"),
         (edited("transport", "weekdays", "verkehrt"), "'verkehrt' seems to hold days"),
         (with_column("stays", "cleaning fee", "30"), "'cleaning fee' seems to hold a price"),
         (with_column("stays", "deposit", "€30"), "'deposit' seems to hold a price"),
@@ -133,3 +142,19 @@ def test_a_trip_is_not_revised_in_another_currency(folder):
     trip = planned(folder())
     with pytest.raises(InputError, match="in EUR, but this catalogue is in JPY"):
         revise(trip, "We are three now.", data=folder(lambda text: text.replace("EUR", "JPY")), model="none")
+
+
+@pytest.mark.parametrize(
+    ("room", "rules", "meant"),
+    [
+        ("Apartment (shared)", "Pets aren't allowed", ("Shared room", ("pets",))),
+        ("House - private room with shared bathroom", "smoking never permitted", ("Private room", ("smoking",))),
+        ("Family apartment", "Pets allowed with no restrictions", ("Entire home/apt", ())),
+    ],
+)
+def test_a_cell_is_read_by_all_of_its_words(folder, room, rules, meant):
+    stays = (
+        f"name,city,price,room type,house rules,Date added,number of bedrooms\nA,Lyon,9,{room},{rules},2026-01-02,3\n"
+    )
+    [stay] = load_catalogue(folder(stays=stays)).stays["Lyon"]
+    assert (stay.room_type, stay.forbids) == meant and stay.beds is None

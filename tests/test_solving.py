@@ -1,7 +1,9 @@
 """Time limits, callbacks, least change, wishes and local search, through the public calls."""
 
 import csv
+import multiprocessing
 from dataclasses import replace
+from math import inf
 from random import Random
 from time import monotonic
 
@@ -14,6 +16,7 @@ from test_engine import even_split
 from planloom import llm
 from planloom.constraints import (
     Choice,
+    Cover,
     During,
     Filled,
     Filter,
@@ -22,6 +25,7 @@ from planloom.constraints import (
     Linear,
     Objective,
     PerGroup,
+    Preference,
     Problem,
     ProblemError,
     Relation,
@@ -31,10 +35,11 @@ from planloom.constraints import (
     Test,
     Tour,
     Visit,
+    soft,
     total,
 )
 from planloom.encoders import OutOfTime
-from planloom.engine import Wish, check, solve, with_wishes
+from planloom.engine import Wish, check, explain, solutions, solve, with_wishes
 from planloom.llm import Message, Prompt
 
 
@@ -161,3 +166,27 @@ def test_orienteering_comes_near_the_best_known_prizes(shared):
         file, tours = folder / f"instances/{record['instance']}.txt", int(record["tours"])
         found = orienteering.tours_of(solve(orienteering.as_problem(file, tours), work=0.5), tours)
         assert judge.score(judge.load(file), found) >= 0.97 * float(record["best"])
+
+
+def test_a_plan_is_not_optimal_while_a_later_priority_is_unproved():
+    hard = even_split()
+    near = Objective(preferences=soft(hard.rules[0], 1, per_unit=True))
+    result = solve(replace(hard, rules=(), objective=Objective(then=near)), work=0.02)
+    assert (result.status, result.loss, result.stopped) == ("feasible", 0, "work limit")
+
+
+def test_a_conflict_found_by_counting_names_its_filters():
+    people = Table.from_records("people", [{"skills": ["a", "b", "c"], "fee": 9}])
+    rules = Rule("cheap", Filter(["x"], Test("fee", "<", 5))), Rule("skills", Cover(["x"], "skills", ["a", "b"]))
+    assert explain(Problem(Choice("x", people, optional=True), rules)).conflict == ("cheap", "skills")
+
+
+def test_any_time_limit_and_any_event_will_do():
+    assert len(solutions(office(46_000), 2, time_limit=inf, cancel=multiprocessing.Event())) == 2
+    assert solve(office(46_000), time_limit=-0.01).status == "not_found"
+
+
+def test_large_tours_serve_preferences_too():
+    problem = days_out(1)
+    wanted = Objective(preferences=[Preference(Filled([name]), 5) for name in problem.choice])
+    assert solve(replace(problem, objective=wanted), work=0.05).loss <= 5 * 32

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import groupby
 from math import ceil, inf, isfinite
+from operator import attrgetter
 
 from ...constraints import Assignment, Problem, Tour
 from ...encoders import OutOfTime, Solution, Status, is_valid, loss, pools
@@ -37,6 +39,7 @@ def plan_exact(skeletons: Iterable[Skeleton], settings: Settings) -> Result:
 def search(skeletons: Iterable[Skeleton], settings: Settings) -> tuple[Result, list[Candidate]]:
     """The best plan, and every skeleton found solvable on the way, best first."""
     walk, found, trace = Walk(skeletons, settings), list[Candidate](), list[Event]()
+    priorities_open = False
     for skeleton in walk:
         problem = skeleton.problem()
         solution = solve_within(problem, settings, skeleton.bound, settings.on_solution)
@@ -45,13 +48,17 @@ def search(skeletons: Iterable[Skeleton], settings: Settings) -> tuple[Result, l
             found.append(Candidate(skeleton.label, problem, solution.picks, solution.loss))
             walk.best = min(walk.best, solution.loss)
         if solution.status in (Status.FEASIBLE, Status.NOT_FOUND):
+            priorities_open |= problem.objective.then is not None
             bound = max(skeleton.bound, -inf if solution.bound is None else solution.bound)
             walk.leave_open(bound, settings.limit.why_stopped)
         if len(found) == settings.compare:
             walk.leave_open(skeleton.floor, "enough skeletons compared")
             break
     found.sort(key=lambda candidate: candidate.loss)
-    return conclude(walk, found[0] if found else None, trace), found
+    result = conclude(walk, found[0] if found else None, trace)
+    if priorities_open and result.status == Status.OPTIMAL:  # The bounds speak of the first priority alone.
+        result = replace(result, status=Status.FEASIBLE, stopped=settings.limit.why_stopped)
+    return result, found
 
 
 def conclude(walk: Walk, best: Candidate | None, trace: list[Event]) -> Result:
@@ -77,15 +84,17 @@ def solve_within(problem: Problem, settings: Settings, bound: float = -inf, repo
     """Start with the quick ways that suit the problem, then give the solver everything; stop once `bound` is met."""
     best = Solution(Status.NOT_FOUND)
     if tours := tours_in(problem):
-        is_small = sum(len(tour.visits) ** 2 for tour in tours) <= FEW_ARCS
-        best = _by_local_search(problem, settings, report, briefly=is_small)
-        if best.picks is not None and not is_small:
-            return best
+        is_small, ideal = sum(len(tour.visits) ** 2 for tour in tours) <= FEW_ARCS, _ideal_loss(problem, tours)
+        limit = settings.limit.brief() if is_small else settings.limit.part(0.25 if ideal is None else 1)
+        best = _by_local_search(problem, replace(settings, limit=limit), report)
+        bound = bound if ideal is None else max(bound, ideal)
+        if best.loss is not None and best.loss > bound and ideal is not None and not is_small:
+            return replace(best, bound=ideal)
     elif settings.compare or bound > -inf or _has_long_tables(problem):
         best = _by_shortlist(problem, settings, bound, report)
     if best.status == Status.INFEASIBLE and best.core is not None:
         return best
-    if best.loss is not None and best.loss <= bound:
+    if best.loss is not None and best.loss <= bound and not problem.objective.then:
         return Solution(Status.OPTIMAL, best.picks, best.loss, best.loss)
     if best.loss is not None and settings.compare:
         return Solution(Status.FEASIBLE, best.picks, best.loss)
@@ -98,6 +107,16 @@ def solve_within(problem: Problem, settings: Settings, bound: float = -inf, repo
 
 def tours_in(problem: Problem) -> list[Tour]:
     return [one for rule in problem.rules for one in rule.constraints if isinstance(one, Tour) and one.visits]
+
+
+def _ideal_loss(problem: Problem, tours: list[Tour]) -> int | None:
+    """The loss if each stop had its best pick. None unless that is all that the objective is about."""
+    objective, stops = problem.objective, {visit.choice for tour in tours for visit in tour.visits}
+    if objective.then or objective.preferences or not stops.issuperset(term.name for term in objective.terms):
+        return None
+    by_name = groupby(sorted(objective.terms, key=attrgetter("name")), attrgetter("name"))
+    own = ((problem.domains[name], list(terms)) for name, terms in by_name)
+    return sum(min((sum(term.value(pick) for term in terms) for pick in picks), default=0) for picks, terms in own)
 
 
 def _has_long_tables(problem: Problem) -> bool:
@@ -134,12 +153,13 @@ def _by_shortlist(problem: Problem, settings: Settings, bound: float, report: Re
     return best
 
 
-def _by_local_search(problem: Problem, settings: Settings, report: Report | None, *, briefly: bool) -> Solution:
+def _by_local_search(problem: Problem, settings: Settings, report: Report | None) -> Solution:
     """What the search does not decide, the solver completes; what it does not know of may leave its tours invalid."""
     from .local import found_locally
 
-    limit = settings.limit.brief() if briefly else settings.limit
-    stops = found_locally(problem, limit, settings.seed, report and (lambda picks: _if_valid(problem, picks, report)))
+    stops = found_locally(
+        problem, settings.limit, settings.seed, report and (lambda picks: _if_valid(problem, picks, report))
+    )
     if len(stops) + len(problem.derived) == len(problem.domains):
         return _if_valid(problem, stops)
     return _if_valid(problem, settings.solve(problem, fixed=stops, quickly=True).picks or {}, report)

@@ -9,15 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from ...constraints import Assignment, During, Linear, Problem, Term, Tour, Visit
+from ...constraints import Assignment, During, Linear, Preference, Problem, Term, Tour, Visit, names_in
 from ...constraints.time import amount
 from ...encoders import Limit, OutOfTime
+from ...encoders.checker import penalty
 from ...encoders.narrowing import narrowed
 from . import ruin
 
 NEVER = 2**50
 STEPS_PER_WORK, STEPS_PER_STOP = 100_000, 2000
-ROUND_SECONDS, ROUNDS = 0.002, 100
+ROUND_SECONDS, ROUNDS, LONGEST_ROUND = 0.002, 100, 5000
 # In usual prizes: the first and last temperatures, and the charge for the time that a usual visit takes.
 HOT, COLD, DISTANCE_PRICE = 1.0, 0.15, 0.25
 
@@ -64,13 +65,17 @@ class Stops:
         for number, terms in enumerate((problem.objective.terms, *(cap.terms for cap in self._caps))):
             for term in terms:
                 self._terms[term.name].append((number, term))
+        self._preferences: dict[str | None, list[Preference]] = defaultdict(list)
+        for one in problem.objective.preferences:
+            if len(names := names_in(one.constraint)) == 1:
+                self._preferences[names[0]].append(one)
         self._idle: dict[str, Any] = {}  # The picks while no stop is visited.
         self._picks: list[tuple[str, str | None, Any]] = []  # For each option: its start, its choice and its row.
         self.layout, self._usual_prize = self._laid_out(limit)
 
     def _sums(self, choice: str | None, pick: Any) -> list[int]:
         """What a pick adds to the loss, and to each capped sum."""
-        sums = [0] * (1 + len(self._caps))
+        sums = [sum(penalty(one, {choice or "": pick}) for one in self._preferences[choice])] + [0] * len(self._caps)
         for number, term in self._terms[choice]:
             sums[number] += term.value(pick)
         return sums
@@ -165,7 +170,8 @@ class Stops:
         """For each better set of routes, a way to its picks. The cooling follows the work, or else the clock."""
         state, layout, began = ruin.State.empty(self.layout, seed), self.layout, monotonic()
         most_steps = min(
-            limit.work * STEPS_PER_WORK, STEPS_PER_STOP * len(self._visits) if isfinite(limit.work) else inf
+            limit.work * STEPS_PER_WORK,
+            STEPS_PER_STOP * len(self._visits) if isfinite(limit.work) or not limit.deadline else inf,
         )
         seconds, steps, done, best = limit.seconds_left or inf, 1, 0, -inf
         everything = sum(
@@ -180,7 +186,7 @@ class Stops:
                 best = state.record[0]
                 yield lambda: self.picks(state)
             by_clock = ROUND_SECONDS * done / (monotonic() - began) if isfinite(seconds) else most_steps / ROUNDS
-            steps = int(max(min(by_clock, 4 * steps), 1))
+            steps = int(max(min(by_clock, 4 * steps, LONGEST_ROUND), 1))
 
 
 def found_locally(problem: Problem, limit: Limit, seed: int, each: Callable[[Assignment], object] | None) -> Assignment:

@@ -104,11 +104,12 @@ MODES = {
     "self-driving": "car|road|drive|driving|self driving",
     "taxi": "taxi|cab",
 }
-ROOMS = {
-    ENTIRE: "entire|whole|apartment|flat|house|home|studio|cottage",
-    SHARED: "shared|dorm|hostel",
-    PRIVATE: "private|hotel|double|single|twin|suite|family",
-}
+# In order: a word that says the type, then the kind of place, and last the kind of room.
+ROOMS = (
+    {ENTIRE: "entire|whole", PRIVATE: "private", SHARED: "shared|dorm|dormitory|dorms"},
+    {ENTIRE: "apartment|flat|house|home|studio|cottage", PRIVATE: "hotel", SHARED: "hostel"},
+    {PRIVATE: "double|single|twin|suite|family"},
+)
 NEEDS = {
     "pets": "pets?|dogs?|animals?",
     "smoking": "smok\\w*",
@@ -117,7 +118,8 @@ NEEDS = {
     "children under 10": "child\\w*|kids?|adults only",
 }
 REFUSED = (
-    r"\b(?:no(?! (?:extra|additional|charge|fee|cost|problem))|non|not|forbidden|prohibited|banned|only"
+    r"\b(?:no(?! (?:extra|additional|charge|fee|cost|problem|restriction))"
+    r"|non|not|never|cannot|(?:are|is|do|does|ca)nt|forbidden|prohibited|banned|only"
     r"|(?:pet|dog|animal|smoke|party|child|kid) free)\b"
 )
 KM_A_MILE = 1.609344
@@ -131,11 +133,18 @@ def mode(text: str) -> str:
 
 
 def room_type(text: str) -> str:
-    plain = cells.folded(text)
-    found = ["dorm" in plain and SHARED, *(name for name, words in ROOMS.items() if re.match(words, plain))]
-    # A "house share" could be a room of one's own, or not.
-    if any(found) and not re.search(r"\bshare\b", plain):
-        return next(filter(None, found))
+    plain = re.sub(r"\w+ (?:bath|bathroom|kitchen|facilities|entrance|pool)\b", "", cells.folded(text))
+    for rank, kinds in enumerate(ROOMS):
+        found = [kind for kind, words in kinds.items() if re.search(rf"\b(?:{words})\b", plain)]
+        # A "house share", or a "room in a flat", could be a room of one's own, or not.
+        if (
+            len(found) > 1
+            or re.search(r"\bshare\b", plain)
+            or (rank and found == [ENTIRE] and re.search(r"\broom in\b", plain))
+        ):
+            break
+        if found:
+            return found[0]
     raise ValueError(f"{text!r} is not one of entire, private and shared")
 
 
@@ -146,7 +155,8 @@ def forbidden(text: str) -> tuple[str, ...]:
         needs = [need for need, words in NEEDS.items() if re.search(rf"\b(?:{words})\b", part)]
         refused = re.search(REFUSED, part)
         allowed = re.search(r"\b(?:allowed|welcome|ok|okay|friendly|yes|permitted)\b", part)
-        mixed = refused and allowed and len(needs) > 1 and not re.search(r"\bn?or\b", part)
+        several = len(needs) > 1 and not re.search(r"\bn?or\b", part)
+        mixed = refused and allowed and (several or refused.start() > allowed.start())  # As "allowed (no large dogs)".
         if part not in ("", "none", "no rules", "no restrictions") and (mixed or not needs or not (refused or allowed)):
             raise ValueError(
                 f"{part!r} is unclear; write `none`, or `no` with pets, smoking, parties, visitors or children"

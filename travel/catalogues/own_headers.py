@@ -8,11 +8,14 @@ from ..tables import cells, currencies, headers
 from ..tables.tabular import Sheet
 
 ONE_PERSON = "(?:per|for|a) (?:1 |one )?(?:person|adult|head|guest|pax|passenger|ticket|seat)|pp|p p|each|adults?"
-HARMLESS = "approx|approximate|average|avg|typical|estimated|est|optional|incl?(?:uding|uded)? (?:tax|taxes|vat)|per"
+HARMLESS = r"approx|approximate|average|avg|typical|estimated|est|optional|incl?(?:uding|uded)? .+|per|20\d\d"
 MINOR = "cents?|pence"
 # What each column is counted in, and the units of a header that say the same or can be converted.
 PRICES = {
-    "stays": ("one night of one booking", "(?:per|for|a) (?:1 |one )?(?:night|room|booking|unit)|nightly|night"),
+    "stays": (
+        "one night of one booking",
+        "(?:per|for|a) (?:1 |one )?(?:night|room|booking|unit)|nightly|night|(?:double|twin) room",
+    ),
     "restaurants": ("one person", f"{ONE_PERSON}|per meal"),
     "sights": ("one person", f"{ONE_PERSON}|per (?:visit|entry)"),
     "transport": ("one direction", f"{ONE_PERSON}|per (?:car|vehicle|trip|journey|leg)|one way|single"),
@@ -23,13 +26,14 @@ UNITS = {
     "km": ("kilometres or miles", "km|kilomet(?:re|er)s|mi|miles"),
     "duration": ("hours or minutes", "h|hh|hrs?|hours|m|mm|mins?|minutes"),
     "minimum nights": ("nights", "nights?|days"),
-    "rating": ("a rating out of 5 or 10", "(?:out of|of|per|max|[01](?: to)?) (?:5|10)|stars?|google|tripadvisor"),
+    "rating": ("a rating out of 5 or 10", "(?:out of|of|per|max|[01](?: to)?) (?:5|10)|(?!percent)[^\\d ]+"),
     "departs": CLOCK,
     "arrives": CLOCK,
     "latitude": DEGREES,
     "longitude": DEGREES,
 }
 WHEN = "open|opens|opening|closed|closes|closing|hours|days?|weekdays?|runs|season|available|valid|until|dates?"
+BESIDE_THE_POINT = r"\b(?:id|code|added|updated|checked|visited|walk|distance)\b"
 # Words that speak of something which the rules read, for all tables and for some.
 TELLING = {
     "a price": {"": "prices?|costs?|fees?|fares?|charges?|surcharge|supplement|tax|admission|entrance"},
@@ -61,6 +65,8 @@ def header_problems(kind: str, sheet: Sheet) -> Iterator[str]:
 
 def _meaning(kind: str, header: headers.Header, filled: list[str], sheet: Sheet) -> str | None:
     """What an unread column is about, by its header or else by its cells, if that bears on a plan."""
+    if re.search(BESIDE_THE_POINT, header.name):
+        return None
     for meaning, by_table in TELLING.items():
         if re.search(rf"\b(?:{by_table.get(kind) or by_table.get('') or '$^'})\b", header.name or " "):
             return meaning

@@ -30,13 +30,17 @@ EACH = r"(?:per|for|a) (?:person|head|adult|traveller|traveler)|pp|p p|each"
 OWN_UNITS = {
     "night_cap": "(?:per|a) night",
     "meal_cap": f"{EACH}|(?:per|a) meal",
-    "days": "days",
-    "people_number": "people|persons",
+    "days": "days|incl?(?:uding)? travel",
+    "people_number": "people|persons|adults|incl?(?:uding)? (?:children|kids)",
     "longest_drive": "h|hrs|hours|(?:per|a) day",
     "stay_rating": "(?:out of|per) 5|stars",
     "restaurant_rating": "(?:out of|per) 5|stars",
 }
-COLUMNS = Columns(dict.fromkeys((*FIELDS, *OTHER_COLUMNS), ()) | ALIASES, ())
+COLUMNS = Columns(
+    dict.fromkeys((*FIELDS, *OTHER_COLUMNS), ()) | ALIASES,
+    (),
+    {"budget": (frozenset({"budget"}), frozenset({"max", "maximum", "total"}))},
+)
 
 
 class Query(NamedTuple):
@@ -166,7 +170,11 @@ def _priced_for_each(sheet: Sheet) -> list[str]:
     """The totals that are given for one person. Any other unit that changes a field's meaning is refused."""
     found = []
     for name in (name for name in sheet.positions if is_amount(name) or name in OWN_UNITS):
-        unit = re.sub(rf"\b(?:{OWN_UNITS.get(name, '')}|total|all|max|optional)\b", "", sheet.unit(name)).strip()
+        unit = re.sub(
+            rf"\b(?:{OWN_UNITS.get(name, '')}|total|all|max|optional|approx|(?:per|for the) (?:trip|party|group))\b",
+            "",
+            sheet.unit(name),
+        ).strip()
         if unit and not (is_amount(name) and re.fullmatch(EACH, unit)):
             raise InputError(f"{sheet.source}, column {sheet.heading(name)!r}: Planloom cannot convert its unit.")
         found += [name] * bool(unit)

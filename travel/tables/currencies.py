@@ -4,20 +4,25 @@ import re
 
 from ..phrases import SHARED_SIGNS
 
+# ISO 4217, but for the codes that headers use as words (ALL, CUP, TOP).
 CODES = (
-    "AED ARS AUD BGN BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR ISK JPY KRW MAD MXN MYR NOK NZD "
-    "PEN PHP PLN RON RSD RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR"
+    "AED AFN AMD AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BZD CAD CDF CHF CLP CNY "
+    "COP CRC CVE CZK DJF DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL GHS GIP GMD GNF GTQ GYD HKD HNL HTG HUF IDR ILS "
+    "INR IQD IRR ISK JMD JOD JPY KES KGS KHR KMF KRW KWD KYD KZT LAK LBP LKR LRD LSL LYD MAD MDL MGA MKD MMK MNT MOP "
+    "MRU MUR MVR MWK MXN MYR MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RON RSD RUB RWF SAR SBD "
+    "SCR SDG SEK SGD SLE SOS SRD SSP STN SYP SZL THB TJS TMT TND TRY TTD TWD TZS UAH UGX USD UYU UZS VES VND VUV WST "
+    "XAF XCD XCG XOF XPF YER ZAR ZMW"
 ).split()
 SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "₽": "RUB", "₺": "TRY", "₪": "ILS", "₫": "VND", "₴": "UAH"}
 SIGNS |= {"円": "JPY", "元": "CNY", "US$": "USD", "A$": "AUD", "AU$": "AUD", "C$": "CAD", "CA$": "CAD", "R$": "BRL"}
 SIGNS |= {"NZ$": "NZD", "S$": "SGD", "HK$": "HKD", "MX$": "MXN", "$": "$", "¥": "¥"}
 WORDS = {"euro": "EUR", "euros": "EUR", "dollar": "$", "dollars": "$", "pounds": "GBP", "yen": "JPY", "yuan": "CNY"}
 WORDS |= {"rmb": "CNY", "fr": "CHF", "kr": "kr", "zł": "PLN", "kč": "CZK"}
-WORDS |= {code.lower(): code for code in CODES if code not in ("TRY", "MAD", "PEN", "COP", "RUB", "RON")}  # Words too.
+WORDS |= {code.lower(): code for code in "USD EUR GBP JPY CNY INR CHF CAD AUD NZD SEK NOK DKK PLN CZK HUF".split()}
 NAMED = re.compile(
     rf"(?<![^\W\d])(?:{'|'.join(CODES)}|(?i:{'|'.join(WORDS)}))(?![^\W\d])"
     rf"|{'|'.join(map(re.escape, SIGNS))}|[\u20a0-\u20bf]"
-    r"|(?:(?<=[\d(])|(?<=\d ))[A-Z]{3}(?=\)|$)(?<!MIN|HRS|UTC|GMT|CET|OWN|NAN|TBD)|^[A-Z]{3}(?= ?\d)"
+    r"|(?:(?<=\d)|(?<=\d ))[A-Z]{3}$|^[A-Z]{3}(?= ?\d)|(?<=\()(?:ALL|CUP|TOP)(?=\))"
 )
 
 

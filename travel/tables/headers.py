@@ -14,7 +14,12 @@ from .cells import folded
 MISSPELT = 82  # The likeness, out of 100, from which a header is taken for a known one.
 OWN = "own"
 FILLERS = frozenset({"of", "the", "on", "in", "no", "number"})
-UNIT_BEGINS = re.compile(r"[(\[（/]|(?<=.)\b(?:per|for|in|each|pp|pppn|p\.p|out of)\b|(?<=\w)[,:]")
+UNIT_BEGINS = re.compile(r"[(\[（/]|(?<=.)\b(?:per|for|in|each|pp|pppn|p\.p|out of)\b|(?<=\w)[,:]|(?<=\s)\d")
+# Words that turn a header's meaning round. "No. of beds" and "train no" are numbers, and "(min)" is minutes.
+NEGATING = re.compile(
+    r"^no(?! of\b)(?= )|\b(?:non|not|never|except|excl\w*|avoid\w*|without)\b(?! (?:tax|taxes|vat)\b)"
+)
+BOUNDING = re.compile(r"\b(m(?:in|ax))(?:imum)?\b")
 
 
 class Header(NamedTuple):
@@ -67,12 +72,17 @@ class Columns:
 
         def misspelt(at: int) -> str | None:
             near = process.extractOne(key(free[at].name), list(spellings), scorer=fuzz.ratio, score_cutoff=MISSPELT)
-            return near and spellings[near[0]]
+            return spellings[near[0]] if near and abs(len(near[0]) - len(key(free[at].name))) <= 2 else None
+
+        def agrees(at: int, name: str) -> bool:
+            known = " ".join(map(folded, (name, *self.names[name], *frozenset().union(*self.words.get(name, ())))))
+            said = {*NEGATING.findall(folded(header[at][:80])), *BOUNDING.findall(free[at].name)}
+            return said <= {*NEGATING.findall(known), *BOUNDING.findall(known)}
 
         found: dict[str, int] = {}
         for meaning in (itself, alias, reworded, misspelt):
             for at in list(free):
-                if name := meaning(at):
+                if (name := meaning(at)) and agrees(at, name):
                     found.setdefault(name, at)
                     del free[at]
         return found
