@@ -1,7 +1,6 @@
 """Solve a formula with Z3."""
 
 from collections.abc import Iterator
-from itertools import batched
 from math import isfinite
 from time import monotonic
 
@@ -11,8 +10,8 @@ from .decomposition import decomposed
 from .formula import Answer, Formula, Literals, OnValues, Sum
 from .limit import Limit, OutOfTime
 
-LINES_AT_ONCE = 500
-UNINTERRUPTED = 2.0  # Taking a formula in, and handing a model back, take this many times our writing.
+# Z3 does not look at the clock while it parses, or takes a formula in and frees it. These are multiples of our writing.
+PARSING, UNINTERRUPTED = 4.0, 4.0
 STEPS_PER_WORK = 10_000_000  # Z3's resource units that take about as long as one of CP-SAT's.
 LARGEST_PSEUDO_BOOLEAN = 2**30  # Z3 keeps those weights, and sums of them, in 32 bits.
 
@@ -22,10 +21,14 @@ def solve(formula: Formula, limit: Limit, seed: int, report: OnValues | None = N
     optimiser = z3.Optimize(ctx=context)
     try:
         plain = decomposed(formula, limit)
-        for lines in batched(_Script(plain).lines(), LINES_AT_ONCE, strict=False):
+        lines = []
+        for line in _Script(plain).lines():
             limit.check()
-            optimiser.from_string("\n".join(lines))
-        (limit := limit.keeping_back(UNINTERRUPTED * (monotonic() - began))).check()
+            lines.append(line)
+        writing = monotonic() - began
+        limit.keeping_back((PARSING + UNINTERRUPTED) * writing).check()
+        optimiser.from_string("\n".join(lines))
+        (limit := limit.keeping_back(UNINTERRUPTED * writing)).check()
     except OutOfTime:
         return Answer(None, finished=False)
     steps = min(max(limit.work * STEPS_PER_WORK, 1), 2**32 - 1) if isfinite(limit.work) else 0

@@ -177,6 +177,14 @@ def test_damaged_indexes_are_made_again(cases, tmp_path, monkeypatch):
         assert plan() == expected
 
 
+@pytest.mark.parametrize("cache", ["cache [old]", "file/cache"])
+def test_an_index_needs_no_plain_path_and_no_cache_that_can_be_written(cases, tmp_path, monkeypatch, cache):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("PLANLOOM_CACHE", str(tmp_path / cache))
+    monkeypatch.setattr(travelplanner, "LARGE_TIMETABLE", 0)
+    assert all(Planner(DATABASE).plan(cases[0].request).valid for _ in range(2))
+
+
 def test_two_processes_fill_one_empty_cache(model, cli, tmp_path):
     words = "plan", TEXT + ". Dad was a pilot.", "--json", "--model", store.weights_folder(llm.DEFAULT_MODEL)
     with ThreadPoolExecutor(2) as pool:

@@ -24,7 +24,7 @@ def test_a_stored_problem():
 
 def test_a_stored_problem_with_the_primitives_of_version_2():
     problem = Problem.from_json(text := (FORMATS / "problem-2.json").read_text())
-    assert json.loads(text).items() <= json.loads(problem.to_json()).items() and solve(problem).valid
+    assert json.loads(text).items() <= json.loads(problem.to_json()).items() and solve(problem, work=0.1).valid
 
 
 def test_a_stored_counterexample():
