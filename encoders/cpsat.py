@@ -16,7 +16,7 @@ UNLIMITED = 2**62
 PARTS_AT_ONCE = 2000
 LARGE, HEURISTIC_WORK = 1000, 0.5  # Variables, and units of work.
 # CP-SAT does not look at the clock while it copies, checks or frees a model, which takes this many times our writing.
-UNINTERRUPTED = 2.0
+UNINTERRUPTED = 1.0
 
 
 class _Reporter(sat.SolutionCallback):

@@ -27,7 +27,7 @@ def narrowed(rules: Iterable[Rule], domains: Domains, limit: Limit) -> dict[str,
     return left
 
 
-def refuted(rules: Sequence[Rule], domains: Domains) -> list[str] | None:
+def refuted(rules: Sequence[Rule], domains: Domains, limit: Limit) -> list[str] | None:
     """Rules that cannot hold together on these narrowed domains, if counting shows it."""
 
     def with_filters(names: Iterable[str], cause: Rule | None = None) -> list[str]:
@@ -41,7 +41,7 @@ def refuted(rules: Sequence[Rule], domains: Domains) -> list[str] | None:
 
     if empty := [name for name, picks in domains.items() if not picks]:
         return with_filters(empty[:1])
-    values = _Values(domains)
+    values = _Values(domains, limit)
     for rule in rules:
         for constraint in rule.constraints:
             if (crowded := _too_many(constraint, values)) is not None:
@@ -50,12 +50,14 @@ def refuted(rules: Sequence[Rule], domains: Domains) -> list[str] | None:
 
 
 class _Values:
-    def __init__(self, domains: Domains) -> None:
+    def __init__(self, domains: Domains, limit: Limit) -> None:
+        self._limit = limit
         self._domains, self._known = domains, dict[tuple[int, str], frozenset[Any]]()
 
     def of(self, name: str, column: str) -> frozenset[Any]:
         """What a choice could have in a column. None is among them if it could stay empty."""
         if (key := (id(self._domains[name]), column)) not in self._known:
+            self._limit.check()
             self._known[key] = frozenset([None if row is None else row[column] for row in self._domains[name]])
         return self._known[key]
 

@@ -77,7 +77,7 @@ def solve_problem(
     try:
         limit.check()
         domains = narrowed(problem.rules, whole, limit)
-        if (core := refuted(problem.rules, domains)) is not None:
+        if (core := refuted(problem.rules, domains, limit)) is not None:
             return Solution(Status.INFEASIBLE, core=core)
         # `keep` and `unlike` tell each choice from the others, and so may the rules that a core leaves out.
         pooled = (
@@ -110,7 +110,7 @@ def solve_problem(
 
         return back_end.solve(replace(formula, objective=aim), within, seed, on_solution and report)
 
-    limit = limit.keeping_back(monotonic() - began)  # Decoding and checking take less than building did.
+    limit = limit.keeping_back((monotonic() - began) / 4)  # About what decoding and checking take.
     first, *later = aims or [{}]
     answer = solve(first, limit)
     if answer.values is None:

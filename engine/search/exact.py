@@ -135,10 +135,8 @@ def _by_shortlist(problem: Problem, settings: Settings, bound: float, report: Re
     """A greedy draft and, unless that meets the bound, the solver on a few options for each choice."""
     best = Solution(Status.NOT_FOUND)
     with suppress(OutOfTime):
-        if (
-            bound == -inf
-            and (core := refuted(problem.rules, narrowed(problem.rules, problem.domains, settings.limit))) is not None
-        ):
+        domains = narrowed(problem.rules, problem.domains, settings.limit) if bound == -inf else None
+        if domains and (core := refuted(problem.rules, domains, settings.limit)) is not None:
             return Solution(Status.INFEASIBLE, core=core)
         ranking = Ranking(problem, limit=settings.limit)
         best = _if_valid(problem, draft := ranking.draft(), report)

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import batched, islice
 
-from ...constraints import Assignment, Objective, Problem
+from ...constraints import Assignment, Objective, Problem, Rule, names_in
 from ...encoders import Solution, Status, check
 from ..settings import Settings
 from .conflicts import smallest_relaxations
 from .loosening import Loosening, least_loosening
 
-MOST_FIXES = 6
+MOST_FIXES, FEW_PICKS = 6, 10
 
 
 @dataclass(frozen=True)
@@ -70,8 +70,7 @@ class _Inquiry:
             named = (rule.name for rule in kept) if solution.core is None else solution.core
             self._cores.append(frozenset(named).intersection(self._suspects))
         elif solution.picks is not None:
-            broken = check((rule for rule in self._problem.rules if rule.name in dropped), solution.picks).violations
-            self._plans.append((frozenset(one.rule for one in broken), solution.picks))
+            self._keep(solution.picks, dropped)
         return solution
 
     def _core(self, dropped: frozenset[str]) -> frozenset[str] | None:
@@ -80,8 +79,40 @@ class _Inquiry:
     def plan(self, dropped: frozenset[str]) -> Assignment | None:
         return next((picks for broken, picks in self._plans if broken <= dropped), None)
 
+    def _mended(self, dropped: frozenset[str]) -> bool:
+        """Try the latest plan with only the picks open that its broken rules read, and the rules that read those."""
+        if not self._plans:
+            return False
+        (broken, picks), problem = self._plans[-1], self._problem
+        free = {
+            name
+            for rule in problem.rules
+            if rule.name in broken - dropped
+            for one in rule.constraints
+            for name in names_in(one)
+        }
+        if len(free) > FEW_PICKS:
+            return False
+        free |= {one.name for one in problem.derived}
+        near = {id(one) for name in free for one in problem.constraints_on[name]}
+        rules = tuple(
+            Rule(rule.name, own)
+            for rule in problem.rules
+            if rule.name not in dropped
+            if (own := tuple(one for one in rule.constraints if id(one) in near))
+        )
+        fixed = {name: pick for name, pick in picks.items() if name not in free}
+        found = self._settings.solve(problem.reduced(rules, Objective()), fixed=fixed, optimise=False, quickly=True)
+        if found.picks is not None:
+            self._keep(found.picks, dropped)
+        return found.picks is not None
+
+    def _keep(self, picks: Assignment, dropped: frozenset[str]) -> None:
+        broken = check((rule for rule in self._problem.rules if rule.name in dropped), picks).violations
+        self._plans.append((frozenset(one.rule for one in broken), picks))
+
     def solvable(self, dropped: frozenset[str]) -> bool | None:
-        if self._core(dropped) is None and self.plan(dropped) is None:
+        if self._core(dropped) is None and self.plan(dropped) is None and not self._mended(dropped):
             self._solve(dropped)
         answer = False if self._core(dropped) is not None else True if self.plan(dropped) is not None else None
         self.proved &= answer is not None
