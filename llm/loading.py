@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from .model import DEFAULT_EMBEDDER, LanguageModel, ModelError
 from .names import is_server
-from .store import cached_models, fetch, need_runtime
+from .store import cached_models, fetch, prepare_runtime
 
 if TYPE_CHECKING:
     from .embedding import Embedder
@@ -25,7 +25,7 @@ def load(name: str | Path, threads: int | None = None, gpu_layers: int | None = 
         from .served import ServedModel
 
         return ServedModel(str(name))
-    need_runtime()
+    prepare_runtime()
     from .local import LocalModel
 
     file = fetch(name)
@@ -40,7 +40,7 @@ def load(name: str | Path, threads: int | None = None, gpu_layers: int | None = 
 
 def load_embedder(name: str | Path = DEFAULT_EMBEDDER, threads: int | None = None) -> Embedder:
     """Load a sentence encoder of the BERT family, fetching it first if it is not cached."""
-    need_runtime()
+    prepare_runtime()
     from .embedding import Embedder
 
     return Embedder(fetch(name), threads)

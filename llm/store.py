@@ -1,6 +1,7 @@
 """The user's cache of models: a GGUF file for each, or a folder of its parts, which appears whole or not at all."""
 
 import logging
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,9 +20,13 @@ def runtime_installed() -> bool:
     return find_spec("llama_cpp") is not None
 
 
-def need_runtime() -> None:
+def prepare_runtime() -> None:
     if not runtime_installed():
         raise ModelError('Models need the llm extra: run pip install ".[llm]" in the Planloom folder.')
+    if "OMP_WAIT_POLICY" not in os.environ:
+        # OpenMP reads this once, as llama.cpp loads. With its default, threads spin for milliseconds while they wait
+        # for one another, and on a busy machine a plan takes minutes.
+        os.environ.setdefault("GOMP_SPINCOUNT", "2000")
 
 
 def models_folder() -> Path:
@@ -83,7 +88,7 @@ def _from_folder(folder: Path) -> Path:
 
 
 def _make(key: str, source: Path | HubName) -> Path:
-    need_runtime()
+    prepare_runtime()
     from filelock import FileLock
 
     from .convert import convert

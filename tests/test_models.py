@@ -14,7 +14,7 @@ from servers import free_port, serving
 
 from planloom import llm
 from planloom.engine import ModelProposer, check
-from planloom.llm import Ask, Message, ModelError, Prompt
+from planloom.llm import Ask, Message, ModelError, Prompt, store
 from planloom.llm.served import ServedModel
 from planloom.travel import Checker, Planner
 
@@ -218,3 +218,12 @@ def test_a_server_that_is_absent_or_silent_is_named():
         pytest.raises(ModelError, match=r"no answer in 0\.2 seconds"),
     ):
         ServedModel(f"http://127.0.0.1:{silent.getsockname()[1]}", timeout=0.2)
+
+
+@pytest.mark.parametrize(
+    ("given", "spins"), [({}, "2000"), ({"GOMP_SPINCOUNT": "7"}, "7"), ({"OMP_WAIT_POLICY": "active"}, None)]
+)
+def test_threads_wait_briefly_unless_the_user_says_otherwise(model, monkeypatch, given, spins):
+    monkeypatch.setattr(store.os, "environ", environment := dict(given))
+    store.prepare_runtime()
+    assert environment.get("GOMP_SPINCOUNT") == spins
