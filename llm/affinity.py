@@ -47,7 +47,7 @@ def affinities(wish: str, subject: str, texts: Sequence[str], embedder: Embeddin
             _asking(f"I would like this: {wish}."),
             _asking("I would like anything."),
             lambda text: f'Someone asks for "{wish}". Is "{text}" just that?',
-            [texts[at] for at in nearest.tolist()],
+            [texts[int(at)] for at in nearest],
         )
     found = np.zeros(len(texts))
     found[nearest] = (retrieved[nearest] + reranked) / np.sqrt(2)

@@ -1,6 +1,6 @@
 """Explain any problem's infeasibility, starting from the solver's own core."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import batched, islice
 
@@ -70,7 +70,7 @@ class _Inquiry:
             named = (rule.name for rule in kept) if solution.core is None else solution.core
             self._cores.append(frozenset(named).intersection(self._suspects))
         elif solution.picks is not None:
-            self._keep(solution.picks, dropped)
+            self._keep(solution.picks, (rule for rule in self._problem.rules if rule.name in dropped))
         return solution
 
     def _core(self, dropped: frozenset[str]) -> frozenset[str] | None:
@@ -104,11 +104,11 @@ class _Inquiry:
         fixed = {name: pick for name, pick in picks.items() if name not in free}
         found = self._settings.solve(problem.reduced(rules, Objective()), fixed=fixed, optimise=False, quickly=True)
         if found.picks is not None:
-            self._keep(found.picks, dropped)
-        return found.picks is not None
+            self._keep(found.picks, problem.rules)
+        return self.plan(dropped) is not None
 
-    def _keep(self, picks: Assignment, dropped: frozenset[str]) -> None:
-        broken = check((rule for rule in self._problem.rules if rule.name in dropped), picks).violations
+    def _keep(self, picks: Assignment, unchecked: Iterable[Rule]) -> None:
+        broken = check(unchecked, picks).violations
         self._plans.append((frozenset(one.rule for one in broken), picks))
 
     def solvable(self, dropped: frozenset[str]) -> bool | None:
